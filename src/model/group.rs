@@ -1,0 +1,65 @@
+use std::hash::{Hash, Hasher};
+
+use super::{
+    Board, Error, MoveSet, Region, Square,
+    error::{FIELD_MAX, in_range},
+};
+
+/// Everything that decides a table. Queries that differ only in their square share a group.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group {
+    pub board: Board,
+    pub moves: MoveSet,
+    pub question: Question,
+    /// The number of moves; 0 for expected moves.
+    pub k: u64,
+    pub exact: bool,
+}
+
+/// What a table holds for each square.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Question {
+    /// The chance of still being on the board, starting there.
+    Survival,
+    /// The same on a board without edges: certainty, but with paths to count.
+    Unbounded,
+    /// The expected number of moves that land on the board, starting there.
+    ExpectedMoves,
+    /// The chance of standing there, starting from this square.
+    Distribution(Square),
+}
+
+/// A request for the same region of one table for each k from `first_k` to the group's.
+#[derive(Clone, Debug)]
+pub struct TableOrder {
+    pub group: Group,
+    pub first_k: u64,
+    pub region: Region,
+}
+
+impl Group {
+    pub fn start(&self) -> Option<Square> {
+        match self.question {
+            Question::Distribution(start) => Some(start),
+            _ => None,
+        }
+    }
+}
+
+impl Hash for Group {
+    // Runs once for every query, so the usual group hashes in one multiplication or two.
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.board.rows ^ self.board.columns.rotate_left(32));
+        state.write_u64(self.k);
+        if self.exact || self.question != Question::Survival || !self.moves.is_knight() {
+            (self.exact, self.question, &self.moves).hash(state);
+        }
+    }
+}
+
+/// Validates a number of moves that must be at least `min`.
+#[inline]
+pub fn move_count(field: &'static str, k: Option<i64>, min: u64) -> Result<u64, Error> {
+    in_range(field, k, min, FIELD_MAX)
+}

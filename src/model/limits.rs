@@ -1,0 +1,87 @@
+use bytesize::ByteSize;
+
+use super::Error;
+
+/// What is refused. The constants are fixed; the fields are a server's settings.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Estimated work for one group or table request, in about nanoseconds of one core.
+    pub work: u64,
+    pub memory_bytes: u64,
+    pub table_values: u64,
+    pub exact_digits: u64,
+}
+
+impl Limits {
+    pub const REQUEST_BYTES: usize = 8 << 20;
+    pub const BATCH_QUERIES: usize = 131_072;
+    pub const MOVES: usize = 64;
+    pub const JUMP: u32 = 64;
+    pub const ID_BYTES: usize = 1024;
+    /// Three numbers of this many digits still fit in a reply of 4 MiB.
+    pub const MOST_EXACT_DIGITS: u64 = 1_000_000;
+
+    pub const DEFAULT: Self = Self {
+        work: 60_000_000_000,
+        memory_bytes: 1 << 30,
+        table_values: 1_000_000_000,
+        exact_digits: 100_000,
+    };
+
+    pub fn check_work(&self, estimate: f64) -> Result<(), Error> {
+        if estimate <= self.work as f64 { Ok(()) } else { Err(self.too_much_work(estimate)) }
+    }
+
+    pub fn too_much_work(&self, estimate: f64) -> Error {
+        let limit = self.work as f64;
+        let message = format_args!(
+            "the estimated work is {estimate:.2e} units; the limit is {limit:.2e} (--work-limit)"
+        );
+        Error::over_limit("work", message)
+    }
+
+    pub fn check_memory(&self, bytes: f64) -> Result<(), Error> {
+        if bytes <= self.memory_bytes as f64 {
+            return Ok(());
+        }
+        let limit = ByteSize(self.memory_bytes);
+        let message = format_args!(
+            "the estimated memory is {bytes:.2e} bytes; the limit is {limit} (--memory-limit)"
+        );
+        Err(Error::over_limit("memory_bytes", message))
+    }
+
+    pub fn check_digits(&self, digits: f64) -> Result<(), Error> {
+        let limit = self.exact_digits;
+        if digits <= limit as f64 {
+            return Ok(());
+        }
+        let message = format_args!(
+            "the exact answer needs about {digits:.0} digits; the limit is {limit} (--exact-digits)"
+        );
+        Err(Error::over_limit("exact_digits", message))
+    }
+
+    pub fn check_table_values(&self, values: u128) -> Result<(), Error> {
+        let limit = self.table_values;
+        if values <= limit.into() {
+            return Ok(());
+        }
+        let message = format_args!(
+            "the reply would hold {values} values; the limit is {limit} (--table-values), so ask for a smaller region"
+        );
+        Err(Error::over_limit("table_values", message))
+    }
+
+    #[inline]
+    pub fn check_id(id: &str) -> Result<(), Error> {
+        let (bytes, limit) = (id.len(), Self::ID_BYTES);
+        if bytes <= limit {
+            return Ok(());
+        }
+        Err(Error::over_limit(
+            "id_bytes",
+            format_args!("id has {bytes} bytes; the limit is {limit}"),
+        ))
+    }
+}

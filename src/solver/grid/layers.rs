@@ -1,0 +1,87 @@
+use std::mem;
+
+use super::{Grid, Layer};
+use crate::{
+    model::{Board, Group, Square},
+    solver::{View, kernel::Cell, pace::pause, reduce::board_at},
+};
+
+/// The two layers of the dynamic programme: the current one, and room for the next.
+#[derive(Debug)]
+pub struct Layers<C> {
+    pub grid: Grid,
+    pub current: Layer<C>,
+    pub(super) next: Layer<C>,
+}
+
+impl<C: Cell> Layers<C> {
+    /// Starts each (row, column) cell at `initial`.
+    pub async fn new(grid: Grid, initial: impl Fn((usize, usize)) -> C) -> Self {
+        let mut current = Layer::zeros(grid.len()).await;
+        for rows in grid.row_runs() {
+            for row in rows {
+                for (column, entry) in current[grid.row(row)].iter_mut().enumerate() {
+                    *entry = initial((row, column));
+                }
+            }
+            pause().await;
+        }
+        grid.mirror(&mut current);
+        Self { grid, current, next: Layer::default() }
+    }
+
+    /// The counts of `group` before the first move, with `one` for one path.
+    pub async fn before_moving(group: &Group, one: C) -> Self {
+        let grid = Grid::of(group, board_at(group, 0));
+        let start = group.start().map(|start| grid.fold.cell(start));
+        Self::new(grid, |cell| {
+            if start.is_none_or(|start| start == cell) { one.clone() } else { C::default() }
+        })
+        .await
+    }
+
+    /// Goes on with `group` on `board`, which is no smaller than the present one.
+    pub async fn grow_to(&mut self, group: &Group, board: Board) {
+        if board != self.grid.fold.board {
+            *self = self.moved_to(Grid::of(group, board), C::clone).await;
+        }
+    }
+
+    /// Moves to `grid`, whose board may be larger: the middle squares then repeat.
+    pub async fn moved_to<D: Cell>(&mut self, grid: Grid, convert: impl Fn(&C) -> D) -> Layers<D> {
+        self.next = Layer::default();
+        let (old, from) = (self.grid.fold, grid.fold.board);
+        let this = &*self;
+        Layers::new(grid, |(row, column)| {
+            let square =
+                View::squeeze(from, old.board, Square { row: row as u64, column: column as u64 });
+            convert(&this.current[this.grid.index(old.cell(square))])
+        })
+        .await
+    }
+
+    /// Makes one move, which takes `work`.
+    pub async fn step(&mut self, work: f64) {
+        self.make_room().await;
+        self.grid.step(&self.current, &mut self.next, work).await;
+        mem::swap(&mut self.current, &mut self.next);
+    }
+
+    pub(super) async fn make_room(&mut self) {
+        if self.next.is_empty() {
+            self.next = Layer::zeros(self.grid.len()).await;
+        }
+    }
+
+    /// Converts every cell, in the fold's order.
+    pub async fn read<T>(&self, convert: impl Fn(&C) -> T) -> Vec<T> {
+        let mut cells = Vec::with_capacity(self.grid.fold.cell_count() as usize);
+        for rows in self.grid.row_runs() {
+            for row in rows {
+                cells.extend(self.current[self.grid.row(row)].iter().map(&convert));
+            }
+            pause().await;
+        }
+        cells
+    }
+}

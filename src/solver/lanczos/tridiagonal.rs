@@ -1,0 +1,124 @@
+//! High powers of the small tridiagonal matrix.
+//!
+//! They come from Cauchy's integral formula on a parabola around the spectrum. Unlike
+//! eigenvectors, that does not mind the near copies of eigenvalues that rounding gives a Lanczos
+//! matrix.
+
+use std::{array, f64::consts::PI};
+
+use num_complex::Complex64;
+
+/// The trapezoid rule's spacing and nodes. Its error is `e^(-2 pi / SPACING)`.
+const SPACING: f64 = 0.16;
+const NODES: usize = 40;
+/// Past this power the shape no longer changes, and the contour would come within rounding.
+const SETTLED_POWER: u64 = 1_000_000_000_000;
+/// A residual above this is no approximation at all.
+const LOOSEST_RESIDUAL: f64 = 1e-13;
+
+/// A symmetric tridiagonal matrix, and the entry that would link it to one more row.
+#[derive(Default)]
+pub struct Tridiagonal {
+    diagonal: Vec<f64>,
+    beside: Vec<f64>,
+}
+
+/// The first column of `(matrix / eigenvalue)^j`: a power of the start vector, in the basis.
+#[derive(Clone)]
+pub struct Power {
+    pub eigenvalue: f64,
+    pub coefficients: Vec<f64>,
+    norm: f64,
+    /// What is cut off with the rest of the basis, relative to the whole.
+    residual: f64,
+}
+
+impl Tridiagonal {
+    pub fn push(&mut self, diagonal: f64, beside: f64) {
+        self.diagonal.push(diagonal);
+        self.beside.push(beside);
+    }
+
+    pub fn len(&self) -> usize {
+        self.diagonal.len()
+    }
+
+    pub fn row(&self, index: usize) -> (f64, f64) {
+        (self.diagonal[index], self.beside[index])
+    }
+
+    /// By Sturm counts at several points at once. No eigenvalue may be above `high`.
+    pub fn top_eigenvalue(&self, mut high: f64) -> f64 {
+        const PROBES: usize = 4;
+        let mut low = 0.0;
+        while high - low > f64::EPSILON * high {
+            let probes: [f64; PROBES] =
+                array::from_fn(|at| low + (high - low) * (at + 1) as f64 / (PROBES + 1) as f64);
+            let (mut pivots, mut is_below, mut link) = ([1.0; PROBES], [false; PROBES], 0.0);
+            for (diagonal, beside) in self.diagonal.iter().zip(&self.beside) {
+                pivots = array::from_fn(|at| diagonal - probes[at] - link / pivots[at]);
+                is_below = array::from_fn(|at| is_below[at] | (pivots[at] >= 0.0));
+                link = beside * beside;
+            }
+            let below = is_below.iter().take_while(|&&is_below| is_below).count();
+            low = below.checked_sub(1).map_or(low, |at| probes[at]);
+            high = probes.get(below).copied().unwrap_or(high);
+        }
+        low
+    }
+
+    /// The power `j`, which is at least 128 so that the contour's ends are negligible.
+    pub fn power(&self, top_eigenvalue: f64, j: u64) -> Power {
+        let (size, j) = (self.len(), j.min(SETTLED_POWER) as f64);
+        let mut coefficients = vec![0.0; size];
+        let mut inverse_pivots = vec![Complex64::ZERO; size + 1];
+        for node in 0..NODES {
+            // The node is z = top (1 + offset), and it solves (z - matrix) x = e1.
+            let root = Complex64::new(1.0, (node as f64 + 0.5) * SPACING);
+            let offset = root * root / j;
+            for at in (0..size).rev() {
+                let shifted = offset * top_eigenvalue + (top_eigenvalue - self.diagonal[at]);
+                inverse_pivots[at] =
+                    (shifted - inverse_pivots[at + 1] * self.beside[at].powi(2)).inv();
+            }
+            let log = Complex64::new(
+                (2.0 * offset.re + offset.norm_sqr()).ln_1p() / 2.0,
+                (offset + 1.0).arg(),
+            );
+            let mut entry = (log * j).exp() * root * (2.0 * SPACING / PI * top_eigenvalue / j);
+            for ((coefficient, inverse_pivot), beside) in
+                coefficients.iter_mut().zip(&inverse_pivots).zip(&self.beside)
+            {
+                entry *= inverse_pivot;
+                *coefficient += entry.re;
+                entry *= beside;
+            }
+        }
+        let norm =
+            coefficients.iter().map(|coefficient| coefficient * coefficient).sum::<f64>().sqrt();
+        let residual =
+            (self.beside[size - 1] * coefficients[size - 1]).abs() / top_eigenvalue / norm;
+        Power { eigenvalue: top_eigenvalue, coefficients, norm, residual }
+    }
+}
+
+impl Power {
+    /// Keeps the better of two, and says whether rounding makes further iterations pointless.
+    pub fn keep_better(best: &mut Option<Self>, new: Self) -> bool {
+        match best {
+            Some(best) if new.residual.total_cmp(&best.residual).is_ge() => {
+                best.residual < LOOSEST_RESIDUAL / 100.0
+            }
+            _ => best.insert(new).residual < f64::EPSILON / 2.0,
+        }
+    }
+
+    /// The worst relative error to expect where the largest value is `spread` times the least.
+    ///
+    /// Against stepping, rounding has measured up to about one epsilon times the spread.
+    pub fn error(&self, spread: f64) -> f64 {
+        let residual =
+            if self.residual <= LOOSEST_RESIDUAL { self.residual } else { f64::INFINITY };
+        (4.0 * f64::EPSILON + residual) * (spread + self.norm.recip())
+    }
+}

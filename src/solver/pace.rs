@@ -1,0 +1,79 @@
+//! Builds are `async` only so that they can pause: they never wait for anything.
+//!
+//! One poll of a build is one slice of work. Where a slice ends never affects a result.
+
+use std::{
+    cell::Cell,
+    future::poll_fn,
+    mem,
+    pin::pin,
+    task::{Context, Poll, Waker},
+    time::{Duration, Instant},
+};
+
+use rayon::prelude::*;
+
+const SLICE: Duration = Duration::from_millis(2);
+
+/// Work, in about nanoseconds, that may run between two pauses.
+pub const STINT: f64 = 500_000.0;
+
+thread_local! {
+    static SLICE_END: Cell<Option<Instant>> = const { Cell::new(None) };
+}
+
+/// Runs `poll` against the clock. Outside a slice, a build never pauses.
+pub fn slice(poll: impl FnOnce()) {
+    // A thread that waits for its helpers may run another slice meanwhile.
+    let outer = SLICE_END.replace(Some(Instant::now() + SLICE));
+    poll();
+    SLICE_END.set(outer);
+}
+
+/// Gives up the thread if the slice is over.
+pub async fn pause() {
+    let mut over = SLICE_END.get().is_some_and(|end| Instant::now() >= end);
+    poll_fn(|context| {
+        if mem::take(&mut over) {
+            context.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        Poll::Ready(())
+    })
+    .await;
+}
+
+/// Runs a build to its end on this thread.
+pub fn finish<T>(build: impl Future<Output = T>) -> T {
+    let mut build = pin!(build);
+    loop {
+        if let Poll::Ready(result) = build.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return result;
+        }
+    }
+}
+
+/// Maps `jobs`, which take `work` between them, in order and with pauses.
+///
+/// On a thread of a rayon pool, that pool's idle threads help.
+pub async fn share_out<J: Send, R: Send>(
+    jobs: Vec<J>,
+    work: f64,
+    run: impl Fn(J) -> R + Sync,
+) -> Vec<R> {
+    let threads = rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads());
+    let count = jobs.len();
+    let wave = ((count as f64 * 2.0 * STINT / work) as usize).clamp(1, count.max(1)) * threads;
+    let mut jobs = jobs.into_iter();
+    let mut results = Vec::with_capacity(count);
+    while results.len() < count {
+        if threads > 1 && count > 1 {
+            let wave: Vec<J> = jobs.by_ref().take(wave).collect();
+            results.par_extend(wave.into_par_iter().with_max_len(1).map(&run));
+        } else {
+            results.extend(jobs.by_ref().take(wave).map(&run));
+        }
+        pause().await;
+    }
+    results
+}

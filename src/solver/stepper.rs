@@ -1,0 +1,138 @@
+//! The dynamic programme in floating point.
+//!
+//! Layers hold path counts, not probabilities: a move is then nothing but additions, scaling by a
+//! power of two is exact, and the one division comes at the end.
+
+use super::{
+    Table, cost,
+    grid::{Grid, Layers},
+    pace::pause,
+    reduce::stage_of,
+    wide::{Wide, power_of_two},
+};
+use crate::model::{Error, Group, Limits};
+
+/// Sums never fall below their smallest term, so that is kept near the bottom of the range.
+const FLOOR: i64 = -1000;
+const CEILING: i64 = 1020;
+/// Room for growth below which rescaling would come too often.
+const LEAST_ROOM: i64 = 96;
+/// The widest span of values, in bits, that one exponent serves.
+pub const PLAIN_BITS: i64 = CEILING - FLOOR - LEAST_ROOM;
+
+/// Steps one board forward, through the smaller boards that its first moves can feel.
+pub struct Stepper {
+    group: Group,
+    limits: Limits,
+    done: u64,
+    state: State,
+}
+
+enum State {
+    /// A count is its entry times `2^scale`. Nothing overflows up to move `safe_until`.
+    Plain {
+        layers: Layers<f64>,
+        scale: i64,
+        safe_until: u64,
+    },
+    /// From move `since`, the counts have spanned more than a double does.
+    Wide {
+        layers: Layers<Wide>,
+        since: u64,
+    },
+    Extinct,
+}
+
+impl Stepper {
+    pub async fn new(group: Group, limits: Limits) -> Self {
+        let layers = Layers::before_moving(&group, power_of_two(FLOOR)).await;
+        let safe_until = moves_within(CEILING - FLOOR, &layers.grid);
+        Self { group, limits, done: 0, state: State::Plain { layers, scale: -FLOOR, safe_until } }
+    }
+
+    /// The table after `k` moves, which is no fewer than last time.
+    pub async fn table(&mut self, k: u64) -> Result<Table, Error> {
+        self.advance_to(k).await?;
+        let sequences = Wide::power(self.group.moves.len(), k);
+        let probability = |count: Wide| (count / sequences).value().at_most_one();
+        Ok(match &self.state {
+            State::Plain { layers, scale, .. } => Table::new(
+                layers.grid.fold,
+                layers.read(|&entry| probability(Wide::new(entry, *scale))).await,
+            ),
+            State::Wide { layers, .. } => {
+                Table::new(layers.grid.fold, layers.read(|&count| probability(count)).await)
+            }
+            State::Extinct => Table::impossible(self.group.board),
+        })
+    }
+
+    async fn advance_to(&mut self, k: u64) -> Result<(), Error> {
+        while self.done < k {
+            let (board, stage_end) = stage_of(&self.group, self.done, k);
+            match &mut self.state {
+                State::Plain { safe_until, .. } if *safe_until == self.done => self.rescale().await,
+                State::Plain { layers, safe_until, .. } => {
+                    layers.grow_to(&self.group, board).await;
+                    let end = stage_end.min(*safe_until);
+                    layers.advance(end - self.done).await;
+                    self.done = end;
+                }
+                State::Wide { layers, since } => {
+                    layers.grow_to(&self.group, board).await;
+                    let work = cost::wide_step(layers.grid.fold, &layers.grid.moves);
+                    // The plan may not have foreseen this slower path.
+                    self.limits.check_work((k - *since) as f64 * work)?;
+                    while self.done < stage_end {
+                        layers.step(work).await;
+                        self.done += 1;
+                        if self.done.is_multiple_of(16) {
+                            pause().await;
+                        }
+                    }
+                }
+                State::Extinct => self.done = k,
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the smallest count back to the floor, or gives up on a shared exponent.
+    async fn rescale(&mut self) {
+        let State::Plain { layers, scale, safe_until } = &mut self.state else { return };
+        let (mut least, mut most) = (f64::INFINITY, 0.0f64);
+        for entries in layers.current.chunks(1 << 18) {
+            for &entry in entries.iter().filter(|&&entry| entry > 0.0) {
+                (least, most) = (least.min(entry), most.max(entry));
+            }
+            pause().await;
+        }
+        if most == 0.0 {
+            self.state = State::Extinct;
+            return;
+        }
+        let [least, most] = [least, most].map(|entry| Wide::new(entry, 0).exponent);
+        if most - least >= PLAIN_BITS {
+            let (grid, scale) = (Grid::of(&self.group, layers.grid.fold.board), *scale);
+            let layers = layers.moved_to(grid, |&entry| Wide::new(entry, scale)).await;
+            self.state = State::Wide { layers, since: self.done };
+            return;
+        }
+        // The whole factor may be too small for a double.
+        let shift = least - FLOOR;
+        let factors = [shift / 2, shift - shift / 2].map(|half| power_of_two(-half));
+        for entries in layers.current.chunks_mut(1 << 18) {
+            for entry in entries {
+                *entry = *entry * factors[0] * factors[1];
+            }
+            pause().await;
+        }
+        *scale += shift;
+        *safe_until = self.done + moves_within(CEILING - (most + 1 - shift), &layers.grid);
+    }
+}
+
+/// How many moves cannot multiply a count by more than `2^bits`.
+fn moves_within(bits: i64, grid: &Grid) -> u64 {
+    bits as u64 / u64::from(grid.moves.len().max(2).next_power_of_two().ilog2())
+}

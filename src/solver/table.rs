@@ -1,0 +1,103 @@
+use dashu_int::{
+    UBig,
+    ops::{BitTest, Gcd},
+};
+
+use super::{Fold, pace::pause, wide::Wide};
+use crate::model::{Board, Exact, Square, Value};
+
+/// One answer for every square of a board.
+#[derive(Debug)]
+pub struct Table {
+    fold: Fold,
+    /// One for each cell of the fold, or none at all if every answer is 0.
+    values: Box<[Value]>,
+    fractions: Option<Box<Fractions>>,
+}
+
+/// Exact answers over one denominator, reduced only when they are read.
+#[derive(Debug)]
+pub struct Fractions {
+    pub numerators: Vec<UBig>,
+    pub denominator: UBig,
+    /// Whether the numerators count move sequences.
+    pub are_paths: bool,
+}
+
+impl Table {
+    pub fn new(fold: Fold, values: Vec<Value>) -> Self {
+        Self { fold, values: values.into(), fractions: None }
+    }
+
+    /// The table of a walk that cannot be made.
+    pub fn impossible(board: Board) -> Self {
+        Self::new(
+            Fold { board, mirror_rows: false, mirror_columns: false, diagonal: false },
+            Vec::new(),
+        )
+    }
+
+    pub async fn exact(fold: Fold, fractions: Fractions) -> Self {
+        let denominator = Wide::from_integer(&fractions.denominator);
+        let mut values = Vec::with_capacity(fractions.numerators.len());
+        for numerators in fractions.numerators.chunks(4096) {
+            values.extend(
+                numerators
+                    .iter()
+                    .map(|numerator| (Wide::from_integer(numerator) / denominator).value()),
+            );
+            pause().await;
+        }
+        Self { fold, values: values.into(), fractions: Some(Box::new(fractions)) }
+    }
+
+    pub fn is_impossible(&self) -> bool {
+        self.values.iter().all(|&value| value == Value::ZERO)
+    }
+
+    pub fn board(&self) -> Board {
+        self.fold.board
+    }
+
+    /// The answer at `square`. `None` is a square out of reach, as a view reports it.
+    #[inline]
+    pub fn value(&self, square: Option<Square>) -> Value {
+        self.number(square).map_or(Value::ZERO, |number| self.values[number])
+    }
+
+    /// The same in lowest terms, for the table of an exact group. Slow for long numbers.
+    pub fn fraction(&self, square: Option<Square>) -> Exact {
+        let Some((number, fractions)) = self.number(square).zip(self.fractions.as_ref()) else {
+            return Exact::zero();
+        };
+        let numerator = &fractions.numerators[number];
+        let common = numerator.gcd(&fractions.denominator);
+        Exact {
+            numerator: (numerator / &common).to_string(),
+            denominator: (&fractions.denominator / &common).to_string(),
+            paths: if fractions.are_paths { numerator.to_string() } else { String::new() },
+        }
+    }
+
+    #[inline]
+    fn number(&self, square: Option<Square>) -> Option<usize> {
+        square
+            .filter(|_| !self.values.is_empty())
+            .map(|square| self.fold.number(self.fold.cell(square)))
+    }
+
+    /// About how many decimal digits the longest exact number has.
+    pub fn digits(&self) -> u64 {
+        self.fractions
+            .as_ref()
+            .map_or(0, |fractions| fractions.denominator.bit_len() as u64 / 3 + 1)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let integer_bytes = |integer: &UBig| size_of::<UBig>() + integer.bit_len() / 7 + 32;
+        let fractions = self.fractions.as_ref().map_or(0, |fractions| {
+            fractions.numerators.iter().chain([&fractions.denominator]).map(integer_bytes).sum()
+        });
+        (size_of::<Self>() + size_of_val(&*self.values) + fractions) as u64
+    }
+}

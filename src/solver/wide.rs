@@ -1,0 +1,110 @@
+use std::{
+    f64::consts::LN_2,
+    ops::{AddAssign, Div, Mul},
+};
+
+use dashu_int::{UBig, ops::BitTest};
+
+use crate::model::Value;
+
+/// A non-negative double with its own 64-bit exponent: `mantissa * 2^exponent`.
+///
+/// The mantissa is in `[1, 2)`, except that sums leave it larger until [`Wide::normalised`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wide {
+    pub mantissa: f64,
+    pub exponent: i64,
+}
+
+const BIAS: i64 = 1023;
+const FRACTION_BITS: u32 = 52;
+
+/// `2^exponent` for exponents up to 1023, and 0 below the normal doubles.
+#[inline(always)]
+pub fn power_of_two(exponent: i64) -> f64 {
+    f64::from_bits(((exponent + BIAS).max(0) as u64) << FRACTION_BITS)
+}
+
+impl Wide {
+    /// Its exponent loses to every other, so sums need no special case.
+    pub const ZERO: Self = Self { mantissa: 0.0, exponent: i64::MIN / 4 };
+
+    /// `number * 2^exponent`, for a normal or zero `number`.
+    #[inline(always)]
+    pub fn new(number: f64, exponent: i64) -> Self {
+        let bits = number.to_bits();
+        let mantissa = f64::from_bits(bits & ((1 << FRACTION_BITS) - 1) | 1f64.to_bits());
+        let exponent = exponent + (bits >> FRACTION_BITS) as i64 - BIAS;
+        if number == 0.0 { Self::ZERO } else { Self { mantissa, exponent } }
+    }
+
+    pub fn from_integer(integer: &UBig) -> Self {
+        let dropped = integer.bit_len().saturating_sub(128);
+        Self::new((integer >> dropped).to_f64().value(), dropped as i64)
+    }
+
+    /// `base^power`. Squaring is exact for the first 53 bits, which keeps the error small.
+    pub fn power(base: usize, power: u64) -> Self {
+        let base = Self::new(base as f64, 0);
+        (0..u64::BITS - power.leading_zeros()).rev().fold(Self::new(1.0, 0), |result, bit| {
+            if power >> bit & 1 == 1 { result * result * base } else { result * result }
+        })
+    }
+
+    #[inline(always)]
+    pub fn normalised(self) -> Self {
+        Self::new(self.mantissa, self.exponent)
+    }
+
+    /// The mantissa that goes with `exponent`, which is no less than its own.
+    #[inline(always)]
+    fn mantissa_at(self, exponent: i64) -> f64 {
+        self.mantissa * power_of_two(self.exponent - exponent)
+    }
+
+    pub fn log(self) -> f64 {
+        self.mantissa.ln() + self.exponent as f64 * LN_2
+    }
+
+    #[inline]
+    pub fn value(self) -> Value {
+        if self.exponent > -BIAS || self.mantissa == 0.0 {
+            Value::new(self.mantissa * power_of_two(self.exponent))
+        } else {
+            Value::from_log(self.log())
+        }
+    }
+}
+
+impl Default for Wide {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
+impl AddAssign<&Self> for Wide {
+    // Free of branches, so that rows of sums vectorise.
+    #[inline(always)]
+    fn add_assign(&mut self, other: &Self) {
+        let exponent = self.exponent.max(other.exponent);
+        *self =
+            Self { mantissa: self.mantissa_at(exponent) + other.mantissa_at(exponent), exponent };
+    }
+}
+
+impl Mul for Wide {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        Self::new(self.mantissa * other.mantissa, self.exponent + other.exponent)
+    }
+}
+
+impl Div for Wide {
+    type Output = Self;
+
+    #[inline]
+    fn div(self, other: Self) -> Self {
+        Self::new(self.mantissa / other.mantissa, self.exponent - other.exponent)
+    }
+}
