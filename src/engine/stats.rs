@@ -1,0 +1,49 @@
+use std::time::Duration;
+
+use prometheus_client::metrics::{
+    counter::Counter,
+    family::Family,
+    histogram::{Histogram, exponential_buckets},
+};
+use tracing::{debug, info};
+
+use crate::{model::Group, solver::Method};
+
+/// A table that took this long is worth a line in the log by default.
+const NOTABLE: Duration = Duration::from_millis(100);
+
+type ByMethod = Family<[(&'static str, &'static str); 1], Histogram, fn() -> Histogram>;
+
+/// What the engine has done so far.
+pub struct Stats {
+    pub groups_solved: Counter,
+    pub cache_hits: Counter,
+    pub cache_misses: Counter,
+    pub build_seconds: ByMethod,
+}
+
+impl Default for Stats {
+    fn default() -> Self {
+        Self {
+            groups_solved: Counter::default(),
+            cache_hits: Counter::default(),
+            cache_misses: Counter::default(),
+            build_seconds: Family::new_with_constructor(|| {
+                Histogram::new(exponential_buckets(1e-5, 10.0, 8))
+            }),
+        }
+    }
+}
+
+impl Stats {
+    pub(super) fn record_table(&self, group: &Group, k: u64, method: Method, elapsed: Duration) {
+        let (rows, columns, method) = (group.board.rows, group.board.columns, method.name());
+        self.groups_solved.inc();
+        self.build_seconds.get_or_create(&[("method", method)]).observe(elapsed.as_secs_f64());
+        if elapsed >= NOTABLE {
+            info!(rows, columns, k, method, ?elapsed, "table built");
+        } else {
+            debug!(rows, columns, k, method, ?elapsed, "table built");
+        }
+    }
+}

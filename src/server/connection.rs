@@ -1,0 +1,97 @@
+//! One HTTP/2 connection, from its first byte to its last.
+
+use std::{
+    convert::Infallible,
+    io::{self, Cursor},
+    pin::pin,
+    sync::Arc,
+    time::Duration,
+};
+
+use futures_util::FutureExt;
+use hyper::{server::conn::http2, service::service_fn};
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite},
+    net::TcpStream,
+    sync::Semaphore,
+    time::timeout,
+};
+use tracing::{Span, debug};
+
+use super::{Shared, call, metrics::Open};
+use crate::engine::Client;
+
+/// h2 ends a connection whose small unread frames outweigh half its window. These three are sized
+/// together so that hundreds of stalled streams of single queries stay under that.
+pub const CONNECTION_WINDOW: u32 = i32::MAX as u32;
+const STREAM_WINDOW: u32 = 256 << 10;
+const STREAMS: u32 = 1024;
+const FRAME_BYTES: u32 = 64 << 10;
+
+/// For TLS, and again for the HTTP/2 preface. Keepalive starts only after both.
+const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(10);
+const PREFACE_BYTES: usize = 24;
+
+/// What the calls of one connection share.
+pub struct Peer {
+    pub client: Client,
+    /// Places for unary calls that wait for a table.
+    pub queue: Semaphore,
+    pub span: Span,
+}
+
+pub async fn serve_socket(shared: Arc<Shared>, socket: TcpStream) {
+    let served = async {
+        socket.set_nodelay(true)?;
+        match &shared.tls {
+            Some(tls) => serve(&shared, handshake(&shared, tls.accept(socket)).await?).await,
+            None => serve(&shared, socket).await,
+        }
+    };
+    if let Err(cause) = served.await {
+        debug!(%cause, "connection failed");
+    }
+}
+
+pub async fn serve(
+    shared: &Arc<Shared>,
+    io: impl AsyncRead + AsyncWrite + Send + 'static,
+) -> io::Result<()> {
+    let _open = Open::count(&shared.metrics.open_connections);
+    let (mut reader, writer) = tokio::io::split(io);
+    let mut preface = [0; PREFACE_BYTES];
+    handshake(shared, reader.read_exact(&mut preface)).await?;
+    let io = TokioIo::new(tokio::io::join(Cursor::new(preface).chain(reader), writer));
+
+    let queue = Semaphore::new(shared.config.max_queued);
+    let peer = Arc::new(Peer { client: Client::new(), queue, span: Span::current() });
+    let service = service_fn(|request| {
+        call::handle(shared.clone(), peer.clone(), request).map(Ok::<_, Infallible>)
+    });
+    let mut builder = http2::Builder::new(TokioExecutor::new());
+    builder
+        .timer(TokioTimer::new())
+        .auto_date_header(false)
+        .initial_connection_window_size(CONNECTION_WINDOW)
+        .initial_stream_window_size(STREAM_WINDOW)
+        .max_frame_size(FRAME_BYTES)
+        .max_concurrent_streams(STREAMS)
+        // By default a burst of 20 cancelled calls would end the connection's other calls.
+        .max_pending_accept_reset_streams(16 * STREAMS as usize)
+        .keep_alive_interval(shared.config.keepalive)
+        .keep_alive_timeout(shared.config.keepalive);
+
+    let mut connection = pin!(builder.serve_connection(io, service));
+    if let Some(result) = shared.shutdown.closing.run_until_cancelled(connection.as_mut()).await {
+        return result.map_err(io::Error::other);
+    }
+    connection.as_mut().graceful_shutdown();
+    connection.await.map_err(io::Error::other)
+}
+
+async fn handshake<T>(shared: &Shared, step: impl Future<Output = io::Result<T>>) -> io::Result<T> {
+    let finished =
+        shared.shutdown.closing.run_until_cancelled(timeout(HANDSHAKE_PATIENCE, step)).await;
+    finished.ok_or(io::ErrorKind::ConnectionAborted)??
+}

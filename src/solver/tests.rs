@@ -1,0 +1,207 @@
+//! What the public interface cannot choose: back ends, methods, threads and shared passes.
+
+#[allow(dead_code)]
+#[path = "../../tests/support/reference.rs"]
+mod reference;
+
+use proptest::{collection::btree_set, prelude::*, sample::select, test_runner::RngSeed};
+use pulp::Arch;
+use reference::{Jump, KNIGHT, Reference, leaper};
+
+use super::{grid::Layers, pace::finish, *};
+use crate::model::{Board, Group, Limits, MoveSet, Question, Square, Value};
+
+fn group(rows: i64, columns: i64, moves: &[Jump], k: i64) -> Group {
+    let (board, moves) =
+        (Board::new(rows, Some(columns)).unwrap(), MoveSet::new(moves.iter().copied()).unwrap());
+    Group { board, moves, question: Question::Survival, k: k as u64, exact: false }
+}
+
+fn square(row: i64, column: i64) -> Square {
+    Square { row: row as u64, column: column as u64 }
+}
+
+/// Every square's value for each of `ks`, from one pass.
+fn pass(group: &Group, method: Method, ks: &[u64]) -> Vec<Vec<Value>> {
+    let (reduced, view) = reduce(group);
+    let mut build = Build::new(reduced, method, ks.iter().copied(), Limits::DEFAULT);
+    let values = |table: Table| {
+        let view = view.onto(table.board());
+        group.board.whole().squares().map(|square| table.value(view.locate(square))).collect()
+    };
+    std::iter::from_fn(|| finish(build.next())).map(|(_, table)| values(table.unwrap())).collect()
+}
+
+fn back_ends() -> Vec<Arch> {
+    #[allow(unused_mut)]
+    let mut found = vec![Arch::Scalar, Arch::new()];
+    #[cfg(target_arch = "x86_64")]
+    found.extend(pulp::x86::V3::try_new().map(Arch::V3));
+    found
+}
+
+fn move_sets() -> impl Strategy<Value = Vec<Jump>> {
+    let jump = |reach: i32| {
+        (-reach..=reach, -reach..=reach).prop_filter("not a move", |&jump| jump != (0, 0))
+    };
+    prop_oneof![
+        3 => Just(KNIGHT.to_vec()),
+        2 => (0..5, 1..7).prop_map(|(a, b)| leaper(a, b)),
+        2 => btree_set(jump(3), 1..9).prop_map(Vec::from_iter),
+        1 => btree_set(jump(12), 9..=64).prop_map(Vec::from_iter),
+        3 => (btree_set(jump(4), 1..5), select(&[[-1, 0, 0, 1], [1, 0, 0, -1], [0, 1, 1, 0], [-1, 0, 0, -1]][..]))
+            .prop_map(|(mut jumps, [a, b, c, d])| {
+                jumps.extend(jumps.clone().into_iter().map(|(row, column)| (a * row + b * column, c * row + d * column)));
+                Vec::from_iter(jumps)
+            }),
+    ]
+}
+
+fn with_opposites(moves: Vec<Jump>) -> Vec<Jump> {
+    let both = moves.iter().take(16).flat_map(|&(row, column)| [(row, column), (-row, -column)]);
+    both.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+fn boards(longest: i64) -> impl Strategy<Value = (i64, i64)> {
+    prop_oneof![
+        (1..=longest).prop_map(|n| (n, n)),
+        (1..=longest, 1..=longest),
+        (1..5i64, 1..=longest)
+    ]
+}
+
+fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(688),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(cases)
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn every_back_end_matches_the_reference((rows, columns) in boards(60), moves in move_sets(), k in 0..20i64) {
+        let group = group(rows, columns, &moves, k);
+        let mut reference = Reference::survival(rows, columns, &moves);
+        reference.advance_to(k);
+        let mut first = None;
+        for arch in back_ends() {
+            let mut layers = finish(Layers::before_moving(&group, 1.0));
+            layers.grid.arch = arch;
+            finish(layers.advance(group.k));
+            let (fold, counts) = (layers.grid.fold, finish(layers.read(|&count| count)));
+            for (row, column) in reference.squares() {
+                let value = counts[fold.number(fold.cell(square(row, column)))] / (moves.len() as f64).powi(k as i32);
+                reference.check(row, column, value.min(1.0), value.ln());
+            }
+            prop_assert_eq!(first.get_or_insert(counts.clone()), &counts);
+        }
+    }
+
+    #[test]
+    fn a_leap_is_accurate_or_declined(
+        (rows, columns) in boards(24),
+        moves in move_sets().prop_map(with_opposites),
+        k in prop_oneof![256..400i64, 400..3000i64],
+        start in prop::option::weighted(0.3, (0..24i64, 0..24i64)),
+    ) {
+        let mut group = group(rows, columns, &moves, k);
+        let mut reference = Reference::survival(rows, columns, &moves);
+        if let Some((row, column)) = start {
+            group.question = Question::Distribution(square(row % rows, column % columns));
+            reference = Reference::distribution(rows, columns, &moves, (row % rows, column % columns));
+        }
+        if let Some(table) = &finish(lanczos::leap(&group, &[group.k]))[0] {
+            for (row, column) in reference.advance_to(k).squares() {
+                let value = table.value(Some(square(row, column)));
+                reference.check(row, column, value.number(), value.log());
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn sweeps_on_any_number_of_threads_give_the_bits_of_plain_steps(
+        (rows, columns) in prop_oneof![(520..700i64).prop_map(|n| (n, n)), (300..500i64, 400..500i64)],
+        moves in move_sets(),
+        k in 1..40u64,
+        threads in 1..4usize,
+    ) {
+        let group = Group { question: Question::ExpectedMoves, ..group(rows, columns, &moves, 0) };
+        let uneven = || Layers::new(grid::Grid::of(&group, group.board), |(row, column)| 1.0 / (1 + row * 7 + column) as f64);
+        let (mut stepped, mut swept) = (finish(uneven()), finish(uneven()));
+        (0..k).for_each(|_| finish(stepped.step(0.0)));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| finish(swept.advance(k)));
+        prop_assert!(*stepped.current == *swept.current);
+    }
+
+    #[test]
+    fn a_shared_pass_gives_each_k_its_own_bits(
+        (rows, columns) in boards(150),
+        moves in move_sets(),
+        ks in btree_set(prop_oneof![0..60u64, 60..1500u64], 2..5).prop_map(Vec::from_iter),
+    ) {
+        let group = |k: u64| group(rows, columns, &moves, k as i64);
+        let shared = pass(&group(ks[ks.len() - 1]), Method::Step, &ks);
+        for (&k, shared) in ks.iter().zip(shared) {
+            prop_assert!(pass(&group(k), Method::Step, &[k])[0] == shared);
+        }
+    }
+}
+
+#[test]
+fn a_shared_leap_gives_each_k_its_own_bits_on_any_number_of_threads() {
+    let ks = [2000, 2001, 30_000, 1 << 40, (1 << 63) - 1];
+    let group = |k: u64| group(400, 400, &KNIGHT, k as i64);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let shared = pool.install(|| pass(&group(ks[4]), Method::Lanczos, &ks));
+    for (k, shared) in ks.into_iter().zip(shared) {
+        assert!(pass(&group(k), Method::Lanczos, &[k])[0] == shared, "k={k}");
+    }
+}
+
+#[test]
+fn both_sides_of_the_switch_to_leaping_keep_the_promise() {
+    for (rows, columns, moves) in
+        [(8, 8, KNIGHT.to_vec()), (40, 33, KNIGHT.to_vec()), (21, 21, leaper(1, 3))]
+    {
+        let method = |k| plan(&group(rows, columns, &moves, k), &Limits::DEFAULT).unwrap().method;
+        let switch = (1..).find(|&k| method(k) == Method::Lanczos).unwrap();
+        assert_eq!(method(switch - 1), Method::Step);
+        let mut reference = Reference::survival(rows, columns, &moves);
+        for k in switch - 2..switch + 2 {
+            let values = pass(&group(rows, columns, &moves, k), method(k), &[k as u64]).remove(0);
+            for ((row, column), value) in reference.advance_to(k).squares().zip(values) {
+                reference.check(row, column, value.number(), value.log());
+            }
+        }
+    }
+}
+
+#[test]
+fn leaps_agree_with_steps_on_large_boards() {
+    let cases = [
+        (100, 100, 1000),
+        (100, 100, 20_000),
+        (301, 301, 9001),
+        (301, 301, 60_000),
+        (5, 900, 40_000),
+    ];
+    for (rows, columns, k) in cases {
+        let (group, _) = reduce(&group(rows, columns, &KNIGHT, k));
+        let leapt = finish(lanczos::leap(&group, &[group.k])).remove(0);
+        let stepped = pass(&group, Method::Step, &[group.k]).remove(0);
+        let leapt = leapt.unwrap_or_else(|| panic!("{rows} x {columns}, k={k} was declined"));
+        for (square, stepped) in group.board.whole().squares().zip(stepped) {
+            assert!(
+                (leapt.value(Some(square)).log() - stepped.log()).abs() <= 1e-12 + 4e-15 * k as f64
+            );
+        }
+    }
+}
