@@ -104,7 +104,7 @@ proptest! {
     fn a_leap_is_accurate_or_declined(
         (rows, columns) in boards(24),
         moves in move_sets().prop_map(with_opposites),
-        k in prop_oneof![256..400i64, 400..3000i64],
+        k in prop_oneof![288..400i64, 400..3000i64],
         start in prop::option::weighted(0.3, (0..24i64, 0..24i64)),
     ) {
         let mut group = group(rows, columns, &moves, k);

@@ -2,12 +2,14 @@
 //!
 //! The sum over the moves is then a symmetric matrix S. Lanczos's method on S^2, which has no
 //! negative eigenvalues to cancel against, gives S^(2j) v in about min(sqrt j, n) iterations, and
-//! an odd k takes one more plain step. The result is accurate only relative to its largest value,
+//! plain steps make up the rest of k. The result is accurate only relative to its largest value,
 //! so each connected part of the board is solved alone, and one that is too uneven is turned down.
 
 mod parts;
 mod recurrence;
 mod tridiagonal;
+
+use std::mem;
 
 use parts::{Part, Parts};
 use recurrence::Recurrence;
@@ -24,7 +26,9 @@ use crate::model::{Axis, Group, Limits, MoveSet, Value};
 /// Memory for the tables that share one run.
 const ABREAST_BYTES: f64 = (32 << 20) as f64;
 /// Fewer moves are always cheaper to step.
-const LEAST_MOVES: u64 = 256;
+const LEAST_MOVES: u64 = 2 * (128 + STEPPED_PAIRS);
+/// The last moves are stepped, which smooths away the rounding noise of the leap.
+const STEPPED_PAIRS: u64 = 16;
 /// Above every eigenvalue of S^2.
 const EIGENVALUE_BOUND: f64 = (2 * Limits::MOVES * Limits::MOVES) as f64;
 
@@ -107,10 +111,12 @@ async fn converge(part: &Part<'_>, ks: &[u64], most_iterations: f64) -> Powers {
         }
         next_check = size + 2 + size / 12;
         let top = powers.matrix.top_eigenvalue(EIGENVALUE_BOUND);
-        for index in std::mem::take(&mut open) {
+        for index in mem::take(&mut open) {
             let k = ks[index];
-            let is_final =
-                Power::keep_better(&mut powers.each[index], powers.matrix.power(top, k / 2));
+            let is_final = Power::keep_better(
+                &mut powers.each[index],
+                powers.matrix.power(top, k / 2 - STEPPED_PAIRS),
+            );
             if !is_final
                 && beside > 0.0
                 && (size as f64) < most_iterations.min(2.0 * degree_for(k) + 30.0)
@@ -167,17 +173,19 @@ async fn write(
         return false;
     }
     let moves = moves as f64;
-    let mut log_scale =
-        (k / 2) as f64 * (power.eigenvalue / (moves * moves)).ln() + part.start_norm.ln();
-    if k % 2 == 1 {
-        let mut next = Layer::zeros(part.len()).await;
+    let log_scale = (k / 2 - STEPPED_PAIRS) as f64 * (power.eigenvalue / (moves * moves)).ln();
+    let mut scale = part.start_norm;
+    let mut next = Layer::zeros(part.len()).await;
+    for _ in 0..2 * STEPPED_PAIRS + k % 2 {
         part.step(&sum, &mut next).await;
-        (sum, log_scale) = (next, log_scale - moves.ln());
+        mem::swap(&mut sum, &mut next);
+        scale /= moves;
+        pause().await;
     }
     for members in part.members.chunks(16_384) {
         for member in members {
             values[member.number] =
-                Value::from_log(sum[member.entry].ln() + log_scale).at_most_one();
+                Value::from_log((sum[member.entry] * scale).ln() + log_scale).at_most_one();
         }
         pause().await;
     }
