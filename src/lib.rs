@@ -2,8 +2,10 @@
 //!
 //! - [`Walk`] solves a table directly.
 //! - [`server`] runs the service, on sockets or inside this process.
+//! - [`client`] calls it, and resends what a lost connection left unanswered.
 //! - [`proto`] has the messages, and the generated client and server.
 
+pub mod client;
 mod engine;
 mod model;
 pub mod proto;
