@@ -1,1 +1,132 @@
-pub mod serve;
+//! The commands, and how their failures become one line and an exit status.
+
+mod ask;
+mod batch;
+mod connection;
+mod health;
+mod integer;
+mod magnitude;
+mod output;
+mod precompute;
+mod progress;
+mod rules;
+mod serve;
+mod square;
+mod table;
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+use knight_service::client::ClientError;
+use tonic::Code;
+
+const COULD_NOT_RUN: u8 = 2;
+
+const EXAMPLES: &str = "\
+Examples:
+  knight ask 3 2 0 0                  chance of surviving 2 moves from a corner of 3 x 3
+  knight table 8 10                   the same for every square of 8 x 8 and 10 moves
+  knight batch queries.csv            answer a file
+  knight precompute --n 1..25 --k 0..100 --output tables
+  knight serve                        serve gRPC on port 50051";
+
+/// The chance that a randomly moving knight stays on the board
+#[derive(Parser)]
+#[command(name = "knight", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the gRPC server
+    Serve(serve::ServeArgs),
+    /// Answer one question
+    Ask(ask::AskArgs),
+    /// Show every square of a board as a heat map, or save it
+    Table(table::TableArgs),
+    /// Answer a file of queries: CSV, TSV, JSON Lines or Parquet
+    Batch(batch::BatchArgs),
+    /// Write every start square for ranges of n and k as a Parquet data set
+    Precompute(precompute::PrecomputeArgs),
+    /// Exit with 0 only if a server is serving
+    Health(health::HealthArgs),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(knight completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let failure = match Cli::try_parse() {
+        Ok(cli) => match run(cli.command) {
+            Ok(status) => return status,
+            Err(error) if is_closed_pipe(&error) => return ExitCode::SUCCESS,
+            Err(error) if lacks_token(&error) => format!("{error:#}; see --token and --token-file"),
+            Err(error) => format!("{error:#}"),
+        },
+        Err(error) if is_help(&error) => error.exit(),
+        Err(error) => without_usage(&error),
+    };
+    note(failure);
+    ExitCode::from(COULD_NOT_RUN)
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    let runtime = tokio::runtime::Runtime::new().context("cannot start threads")?;
+    // Commands run on this thread, where blocking on a file holds up no socket.
+    let status = runtime.block_on(async {
+        match command {
+            Command::Batch(args) => return batch::run(args).await,
+            Command::Health(args) => return health::run(args).await,
+            Command::Serve(args) => serve::run(args).await?,
+            Command::Ask(args) => ask::run(args).await?,
+            Command::Table(args) => table::run(args).await?,
+            Command::Precompute(args) => precompute::run(args).await?,
+            Command::Completions { shell } => {
+                // Through a buffer, because `generate` panics when a write fails.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "knight", &mut script);
+                io::stdout().write_all(&script)?;
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    });
+    runtime.shutdown_background();
+    status
+}
+
+/// Writes one line to standard error, whatever the message quotes from a file.
+fn note(message: impl Display) {
+    let line = message.to_string().replace(char::is_control, " ");
+    let _ = writeln!(io::stderr(), "knight: {line}");
+}
+
+fn is_help(error: &clap::Error) -> bool {
+    !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+}
+
+fn without_usage(error: &clap::Error) -> String {
+    let text = error.render().to_string();
+    let paragraphs = text
+        .trim_start_matches("error: ")
+        .split("\n\n")
+        .take_while(|part| !part.starts_with("Usage:") && !part.starts_with("For more information"))
+        .map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "));
+    paragraphs.collect::<Vec<_>>().join("; ")
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn lacks_token(error: &anyhow::Error) -> bool {
+    let failure = error.downcast_ref();
+    matches!(failure, Some(ClientError::Failed(status)) if status.code() == Code::Unauthenticated)
+}

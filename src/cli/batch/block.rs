@@ -1,0 +1,110 @@
+use std::{collections::BTreeMap, ops::Range};
+
+use arrow_array::RecordBatch;
+
+/// What a cell's text stands for, so that each output format can keep its type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    /// A number, boolean, array or object, spelled as in JSON.
+    Json,
+    Null,
+    /// A key that this JSON object lacks, or a cell past the end of a short row.
+    Absent,
+}
+
+#[derive(Clone, Copy)]
+pub struct Cell<'a> {
+    pub text: &'a str,
+    pub kind: Kind,
+}
+
+/// Consecutive rows of the input, in the one shape that every reader makes and every writer takes.
+///
+/// All cells share one string, so a block costs a few allocations and a row none.
+pub struct Block {
+    width: usize,
+    text: String,
+    cells: Vec<(Range<u32>, Kind)>,
+    /// Where each row starts in the input, counted from 1.
+    lines: Vec<u64>,
+    /// Why a row cannot be asked, by its index.
+    pub faults: BTreeMap<usize, String>,
+    /// The rows with their own types, when both input and output are Parquet.
+    pub typed: Option<RecordBatch>,
+}
+
+impl Block {
+    pub const MOST_ROWS: usize = 8192;
+    /// Where a block of long or wide rows ends early.
+    pub const FULL_BYTES: usize = 2 << 20;
+
+    pub fn new(width: usize) -> Self {
+        Self {
+            width,
+            text: String::new(),
+            cells: Vec::new(),
+            lines: Vec::new(),
+            faults: BTreeMap::new(),
+            typed: None,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn is_full(&self) -> bool {
+        let bytes = self.text.len() + size_of_val(&self.cells[..]);
+        self.len() >= Self::MOST_ROWS || bytes >= Self::FULL_BYTES
+    }
+
+    pub fn line(&self, row: usize) -> u64 {
+        self.lines[row]
+    }
+
+    #[inline]
+    pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
+        let (span, kind) = &self.cells[row * self.width + column];
+        Cell { text: &self.text[span.start as usize..span.end as usize], kind: *kind }
+    }
+
+    pub fn row(&self, row: usize) -> impl Iterator<Item = Cell<'_>> {
+        (0..self.width).map(move |column| self.cell(row, column))
+    }
+
+    /// Adds a row, filled up with absent cells. The caller deals with cells beyond the width.
+    #[inline]
+    pub fn push_row<'a>(&mut self, line: u64, cells: impl Iterator<Item = Cell<'a>>) {
+        for Cell { text, kind } in cells.take(self.width) {
+            let start = self.text.len() as u32;
+            self.text.push_str(text);
+            self.cells.push((start..self.text.len() as u32, kind));
+        }
+        self.lines.push(line);
+        self.cells.resize(self.len() * self.width, (0..0, Kind::Absent));
+    }
+
+    /// Marks the row that was added last.
+    pub fn fail_last_row(&mut self, fault: String) {
+        self.faults.insert(self.len() - 1, fault);
+    }
+}
+
+impl<'a> Cell<'a> {
+    pub const ABSENT: Self = Self { text: "", kind: Kind::Absent };
+
+    pub fn text(text: &'a str) -> Self {
+        Self { text, kind: Kind::Text }
+    }
+
+    pub fn has_value(self) -> bool {
+        matches!(self.kind, Kind::Text | Kind::Json)
+    }
+}
+
+/// Quotes the start of `text` for a message.
+pub fn excerpt(text: &str) -> String {
+    let end = text.floor_char_boundary(200);
+    format!("{:?}{}", &text[..end], if end < text.len() { "..." } else { "" })
+}

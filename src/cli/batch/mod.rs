@@ -1,0 +1,158 @@
+//! `knight batch`: a file of queries in, the same rows with their answers out.
+//!
+//! One thread reads blocks of rows and sends their queries; this one joins each reply to its
+//! block and writes it. The client's look-ahead bounds the blocks between the two.
+
+mod answers;
+mod block;
+mod format;
+mod layout;
+mod read;
+mod write;
+
+use std::{path::PathBuf, process::ExitCode, sync::mpsc, thread};
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs::Encoding;
+use indicatif::{HumanCount, ProgressDrawTarget};
+use knight_service::{client::Client, proto::QueryBatch, proto::Rules};
+use tokio_stream::wrappers::ReceiverStream;
+
+use self::{
+    answers::Answers,
+    block::Block,
+    format::Format,
+    read::{Input, Reader},
+    write::Writer,
+};
+use super::{connection::ConnectionArgs, note, output::Output, rules::RulesArgs};
+
+/// Errors repeated on standard error. The output has them all.
+const ERRORS_SHOWN: usize = 5;
+
+const EXAMPLES: &str = "\
+Exit status: 0 all rows answered, 1 some rows failed, 2 could not run.
+
+Examples:
+  knight batch examples/queries.csv
+  knight batch queries.parquet --output answers.parquet
+  echo 8,3,0,0 | knight batch - --format jsonl --piece king";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct BatchArgs {
+    /// Queries with the columns n, k, row and column; - for standard input
+    file: PathBuf,
+    /// Write to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The output's format [default: by the extension of --output, or csv]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
+    /// The input's encoding, such as shift_jis [default: UTF-8, UTF-16 or Windows-1252]
+    #[arg(long, value_parser = parse_encoding)]
+    encoding: Option<&'static Encoding>,
+    #[command(flatten)]
+    rules: RulesArgs,
+    #[command(flatten)]
+    connection: ConnectionArgs,
+}
+
+pub async fn run(args: BatchArgs) -> Result<ExitCode> {
+    let format = args.format.map_or_else(|| Format::of_output(args.output.as_deref()), Ok)?;
+    let input = Input::open(&args.file)?;
+    input.refuse_as_output(args.output.as_deref())?;
+    let mut output = Output::open(args.output.as_deref())?;
+    let rows_go_to_terminal = output.is_terminal();
+    ensure!(!(rows_go_to_terminal && format == Format::Parquet), "Parquet needs --output FILE");
+    let client = args.connection.connect().await?;
+    args.rules.check(&client).await?;
+
+    let reader = Reader::open(input, args.encoding, format)?;
+    let progress = reader.progress.clone();
+    if rows_go_to_terminal {
+        progress.finish_and_clear();
+        progress.set_draw_target(ProgressDrawTarget::hidden());
+    }
+    let writer = write::open(format, reader.layout.clone(), &mut output)?;
+    let tally = answer_all(&client, args.rules.to_proto(), reader, writer).await;
+    progress.finish_and_clear();
+    let tally = tally?;
+    output.commit()?;
+    Ok(tally.report())
+}
+
+async fn answer_all(
+    client: &Client,
+    rules: Option<Rules>,
+    reader: Reader,
+    mut writer: Box<dyn Writer + '_>,
+) -> Result<Tally> {
+    let (send_batch, batches) = tokio::sync::mpsc::channel(2);
+    let (send_block, blocks) = mpsc::channel();
+    let template = QueryBatch { rules, with_log: true, ..QueryBatch::default() };
+    let layout = reader.layout.clone();
+    let reading = thread::Builder::new().spawn({
+        let template = template.clone();
+        move || send_all(reader, &template, &send_block, &send_batch)
+    })?;
+
+    let mut tally = Tally::default();
+    let mut replies = client.solve_batches(ReceiverStream::new(batches));
+    while let Some(reply) = replies.next().await? {
+        let block = blocks.recv()?;
+        let answers = Answers::join(&block, reply, &layout, &template, client).await?;
+        writer.write(&block, &answers)?;
+        tally.add(&block, answers);
+    }
+    tally.notes = reading.join().ok().context("the reading thread failed")??;
+    writer.finish()?;
+    Ok(tally)
+}
+
+/// Returns the reader's remarks on the file.
+fn send_all(
+    mut reader: Reader,
+    template: &QueryBatch,
+    blocks: &mpsc::Sender<Block>,
+    batches: &tokio::sync::mpsc::Sender<QueryBatch>,
+) -> Result<Vec<String>> {
+    while let Some(mut block) = reader.next_block()? {
+        let batch = reader.layout.queries(&mut block, template);
+        if blocks.send(block).is_err() || batches.blocking_send(batch).is_err() {
+            break;
+        }
+    }
+    Ok(reader.notes())
+}
+
+#[derive(Default)]
+struct Tally {
+    rows: u64,
+    failed: u64,
+    first_errors: Vec<String>,
+    notes: Vec<String>,
+}
+
+impl Tally {
+    fn add(&mut self, block: &Block, answers: Answers) {
+        self.rows += block.len() as u64;
+        self.failed += answers.errors.len() as u64;
+        let room = ERRORS_SHOWN - self.first_errors.len();
+        self.first_errors.extend(answers.errors.into_values().take(room));
+    }
+
+    fn report(self) -> ExitCode {
+        self.notes.iter().chain(&self.first_errors).for_each(note);
+        if self.failed == 0 {
+            return ExitCode::SUCCESS;
+        }
+        let (failed, rows) = (HumanCount(self.failed), HumanCount(self.rows));
+        note(format_args!("{failed} of {rows} rows failed; see the error column"));
+        ExitCode::FAILURE
+    }
+}
+
+fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or("no encoding has this name")
+}

@@ -1,0 +1,130 @@
+//! Finds the delimiter and the header of delimited text.
+
+use anyhow::{Result, bail};
+
+use super::{lines::Lines, record::Record};
+use crate::cli::{
+    batch::{
+        block::excerpt,
+        layout::{self, QUERY_COLUMNS},
+    },
+    integer::{self, IntegerError},
+};
+
+/// In order of preference.
+const DELIMITERS: [u8; 5] = *b",;\t| ";
+/// How many lines that are not blank are searched for the header.
+const SEARCHED_LINES: usize = 50;
+
+pub struct Header {
+    pub delimiter: u8,
+    pub names: Vec<String>,
+}
+
+/// What a line looks like under the delimiter that makes the most sense of it.
+struct Look {
+    number: u64,
+    text: String,
+    delimiter: u8,
+    cells: usize,
+    /// How many of n, k, row and column it names.
+    roles: usize,
+    numbers: usize,
+}
+
+/// Leaves `lines` at the first row of data.
+pub fn find(lines: &mut Lines) -> Result<Header> {
+    let mut seen: Vec<Look> = Vec::new();
+    while seen.len() < SEARCHED_LINES {
+        let Some((number, text)) = lines.next()? else { break };
+        if text.trim().is_empty() {
+            continue;
+        }
+        let look = Look::at(number, text);
+        if look.roles == QUERY_COLUMNS.len() && !look.is_prose() {
+            if let Some(data) = seen.iter().find(|above| above.is_data() && above.numbers >= 4) {
+                bail!(
+                    "line {} looks like a query, but the header is on line {number}",
+                    data.number
+                );
+            }
+            return read_names(look, lines);
+        }
+        seen.push(look);
+    }
+    without_full_header(seen, lines)
+}
+
+fn read_names(look: Look, lines: &mut Lines) -> Result<Header> {
+    // Read again as a record, because a quoted heading may go on in the next line.
+    lines.unread(vec![look.text]);
+    let mut record = Record::new(look.delimiter);
+    record.read(lines)?;
+    let names = record.cells().map(|name| name.trim().to_owned()).collect();
+    Ok(Header { delimiter: look.delimiter, names })
+}
+
+fn without_full_header(seen: Vec<Look>, lines: &mut Lines) -> Result<Header> {
+    let Some(top) = seen.first() else { bail!("it is empty") };
+    let first_data = seen.iter().position(Look::is_data).unwrap_or(seen.len());
+    let (above, data) = seen.split_at(first_data);
+
+    // A header with a name missing is passed on, for the layout to say which.
+    let headings = above.iter().filter(|look| !look.is_prose());
+    if let Some(look) = headings.filter(|l| l.roles > 0 || l.cells >= 4).max_by_key(|l| l.roles) {
+        let record = Record::of_line(&look.text, look.delimiter);
+        let names = record.cells().map(|name| name.trim().to_owned()).collect();
+        return Ok(Header { delimiter: look.delimiter, names });
+    }
+    let Some(first) = data.first() else {
+        bail!("no header names n, k, row and column; line {} is {}", top.number, excerpt(&top.text))
+    };
+    if first.cells != QUERY_COLUMNS.len() {
+        bail!(
+            "line {} has {} columns and no header; without one, give exactly n, k, row and column",
+            first.number,
+            first.cells
+        );
+    }
+    // Lines above may be a title, or a row too broken to look like one, which must not vanish.
+    let start = seen.iter().position(Look::has_digit_first).unwrap_or(first_data).min(first_data);
+    let mut replay = Vec::new();
+    for look in &seen[start..] {
+        replay.resize((look.number - seen[start].number) as usize, String::new());
+        replay.push(look.text.clone());
+    }
+    replay.resize((lines.number() + 1 - seen[start].number) as usize, String::new());
+    lines.unread(replay);
+    Ok(Header { delimiter: first.delimiter, names: QUERY_COLUMNS.map(String::from).into() })
+}
+
+impl Look {
+    fn at(number: u64, text: &str) -> Self {
+        let is_number = |cell: &&str| integer::parse(cell) != Err(IntegerError::NotANumber);
+        let mut best =
+            Self { number, text: text.to_owned(), delimiter: b',', cells: 0, roles: 0, numbers: 0 };
+        for delimiter in DELIMITERS {
+            let record = Record::of_line(text, delimiter);
+            let names = |role| record.cells().any(|cell| layout::role(cell) == Some(role));
+            let roles = (0..QUERY_COLUMNS.len()).filter(|&role| names(role)).count();
+            let numbers = record.cells().filter(is_number).count();
+            if best.cells == 0 || (roles, numbers) > (best.roles, best.numbers) {
+                best = Self { delimiter, cells: record.used(), roles, numbers, ..best };
+            }
+        }
+        best
+    }
+
+    fn is_data(&self) -> bool {
+        self.roles == 0 && self.numbers >= 2 && !self.is_prose()
+    }
+
+    /// Spaces separate cells only where all of them are names or all numbers: not in a title.
+    fn is_prose(&self) -> bool {
+        self.delimiter == b' ' && self.roles.max(self.numbers) < self.cells
+    }
+
+    fn has_digit_first(&self) -> bool {
+        self.text.trim_start().starts_with(|c: char| c.is_ascii_digit()) && !self.is_prose()
+    }
+}

@@ -1,0 +1,210 @@
+//! Reads JSON Lines. Any line may bring a new key, so a first pass finds the columns.
+
+use std::{borrow::Cow, collections::HashMap, fmt, io::Seek};
+
+use anyhow::{Result, bail, ensure};
+use arrow_schema::{DataType, Field};
+use encoding_rs::Encoding;
+use serde::{Deserialize, Deserializer, de};
+use serde_json::value::RawValue;
+
+use super::{Input, Opened, Rows, lines::Lines};
+use crate::cli::{
+    batch::{
+        block::{Block, Cell, Kind, excerpt},
+        layout::{self, Layout, MOST_COLUMNS},
+    },
+    progress,
+};
+
+struct JsonRows {
+    lines: Lines,
+    columns: Columns,
+}
+
+pub fn open(input: Input, encoding: Option<&'static Encoding>) -> Result<Opened> {
+    let mut file = input.into_file()?;
+    let progress = progress::of_bytes(Some(2 * file.metadata()?.len()));
+    let columns = Columns::survey(Lines::new(progress.wrap_read(file.try_clone()?), encoding)?)?;
+    let layout = Layout::new(columns.fields())?;
+    file.rewind()?;
+    let lines = Lines::new(progress.wrap_read(file), encoding)?;
+    Ok(Opened { layout, rows: Box::new(JsonRows { lines, columns }), progress })
+}
+
+impl Rows for JsonRows {
+    fn fill(&mut self, block: &mut Block) -> Result<()> {
+        while !block.is_full() {
+            let Some((number, line)) = self.lines.next()? else { break };
+            if line.trim().is_empty() {
+                continue;
+            }
+            match self.columns.arrange(line) {
+                Ok(values) => {
+                    let cells = values.iter().map(|(text, kind)| Cell { text, kind: *kind });
+                    block.push_row(number, cells);
+                }
+                Err(fault) => {
+                    block.push_row(number, std::iter::empty());
+                    block.fail_last_row(format!("{fault} in {}", excerpt(line)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn note(&self) -> Option<String> {
+        self.lines.note()
+    }
+}
+
+/// Every key in the file, in order of first appearance, with the type that holds its values.
+#[derive(Default)]
+struct Columns {
+    list: Vec<(String, ValueType)>,
+    by_key: HashMap<String, usize, foldhash::fast::RandomState>,
+}
+
+impl Columns {
+    fn survey(mut lines: Lines) -> Result<Self> {
+        let mut columns = Self::default();
+        let mut has_rows = false;
+        while let Some((number, line)) = lines.next()? {
+            let Ok(Object(entries)) = serde_json::from_str(line) else {
+                ensure!(
+                    has_rows || !line.trim_start().starts_with('['),
+                    "it is a JSON array; put one object on each line, as jq -c '.[]' does"
+                );
+                continue;
+            };
+            has_rows = true;
+            for (Text(key), value) in entries {
+                let index = columns.index_or_add(&key);
+                ensure!(
+                    index < MOST_COLUMNS,
+                    "line {number} passes the limit of {MOST_COLUMNS} keys"
+                );
+                let seen = &mut columns.list[index].1;
+                *seen = seen.widen(ValueType::of(value.get()));
+            }
+        }
+        ensure!(has_rows, "no line holds a whole JSON object");
+        Ok(columns)
+    }
+
+    fn index_or_add(&mut self, key: &str) -> usize {
+        if let Some(&index) = self.by_key.get(key) {
+            return index;
+        }
+        // "col" on one line and "Column" on the next are one column.
+        let same_role = |role| self.list.iter().position(|c| layout::role(&c.0) == Some(role));
+        let index = layout::role(key).and_then(same_role).unwrap_or_else(|| {
+            self.list.push((key.to_owned(), ValueType::Null));
+            self.list.len() - 1
+        });
+        self.by_key.insert(key.to_owned(), index);
+        index
+    }
+
+    fn fields(&self) -> Vec<Field> {
+        self.list.iter().map(|(name, values)| Field::new(name, values.data_type(), true)).collect()
+    }
+
+    /// Puts a line's values in column order.
+    fn arrange<'a>(&self, line: &'a str) -> Result<Vec<(Cow<'a, str>, Kind)>> {
+        let Object(entries) = serde_json::from_str(line).map_err(without_position)?;
+        let mut values = vec![(Cow::Borrowed(""), Kind::Absent); self.list.len()];
+        for (Text(key), value) in entries {
+            let Some(&index) = self.by_key.get(&*key) else { bail!("the file changed at {key:?}") };
+            ensure!(values[index].1 == Kind::Absent, "{:?} is given twice", self.list[index].0);
+            values[index] = match value.get() {
+                "null" => ("".into(), Kind::Null),
+                json if json.starts_with('"') => {
+                    (serde_json::from_str::<Text>(json).map_err(without_position)?.0, Kind::Text)
+                }
+                json => (json.into(), Kind::Json),
+            };
+        }
+        Ok(values)
+    }
+}
+
+/// serde counts lines within the one that it was given, which would only confuse.
+fn without_position(error: serde_json::Error) -> anyhow::Error {
+    let message = error.to_string();
+    anyhow::anyhow!("bad JSON: {}", message.split(" at line ").next().unwrap_or_default())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ValueType {
+    Null,
+    Boolean,
+    /// An integer that a double holds too.
+    SmallInteger,
+    Integer,
+    Float,
+    Text,
+}
+
+impl ValueType {
+    fn of(json: &str) -> Self {
+        match (json, json.parse::<i64>()) {
+            ("null", _) => Self::Null,
+            ("true" | "false", _) => Self::Boolean,
+            (_, Ok(integer)) if integer.unsigned_abs() <= 1 << 53 => Self::SmallInteger,
+            (_, Ok(_)) => Self::Integer,
+            _ if json.contains(['.', 'e', 'E']) && json.parse().is_ok_and(f64::is_finite) => {
+                Self::Float
+            }
+            _ => Self::Text,
+        }
+    }
+
+    /// The narrowest type that loses nothing of either.
+    fn widen(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::Null, wider) | (wider, Self::Null) => wider,
+            (Self::SmallInteger, wider @ (Self::Integer | Self::Float))
+            | (wider @ (Self::Integer | Self::Float), Self::SmallInteger) => wider,
+            _ => Self::Text,
+        }
+    }
+
+    fn data_type(self) -> DataType {
+        match self {
+            Self::Boolean => DataType::Boolean,
+            Self::SmallInteger | Self::Integer => DataType::Int64,
+            Self::Float => DataType::Float64,
+            Self::Null | Self::Text => DataType::Utf8,
+        }
+    }
+}
+
+/// A string that is copied only if it has escapes.
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+/// An object's entries as written: in order, repeats included, numbers not rounded.
+struct Object<'a>(Vec<(Text<'a>, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Object<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Object(Vec::with_capacity(8)))
+    }
+}
+
+impl<'de> de::Visitor<'de> for Object<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,80 @@
+//! Writes JSON Lines.
+
+use std::io::Write;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::Writer;
+use crate::cli::{
+    batch::{
+        answers::Answers,
+        block::{Block, Kind},
+        layout::{ANSWER_COLUMNS, Layout},
+    },
+    magnitude,
+    output::Output,
+};
+
+pub struct JsonWriter<'a> {
+    layout: Layout,
+    /// Quoted, with their colons: the input's columns, then the answer's.
+    keys: Vec<String>,
+    output: &'a mut Output,
+}
+
+impl<'a> JsonWriter<'a> {
+    pub fn new(layout: Layout, output: &'a mut Output) -> Self {
+        let names = layout.distinct_names().into_iter().chain(ANSWER_COLUMNS.map(String::from));
+        let keys = names.map(|name| format!("{}:", Value::from(name))).collect();
+        Self { layout, keys, output }
+    }
+
+    fn push_row(&self, text: &mut Vec<u8>, block: &Block, row: usize) -> Result<()> {
+        for (column, cell) in block.row(row).enumerate() {
+            if cell.kind == Kind::Absent {
+                continue;
+            }
+            text.extend_from_slice(self.keys[column].as_bytes());
+            let is_query = self.layout.query.contains(&column);
+            match (is_query.then(|| self.layout.integer(block, row, column)).flatten(), cell.kind) {
+                (Some(integer), _) => serde_json::to_writer(&mut *text, &integer)?,
+                (None, Kind::Text) => serde_json::to_writer(&mut *text, cell.text)?,
+                (None, Kind::Json) => text.extend_from_slice(cell.text.as_bytes()),
+                (None, Kind::Null | Kind::Absent) => text.extend_from_slice(b"null"),
+            }
+            text.push(b',');
+        }
+        Ok(())
+    }
+}
+
+impl Writer for JsonWriter<'_> {
+    fn write(&mut self, block: &Block, answers: &Answers) -> Result<()> {
+        let answer_keys = &self.keys[self.layout.fields.len()..];
+        let mut text = Vec::new();
+        for row in 0..block.len() {
+            text.push(b'{');
+            self.push_row(&mut text, block, row)?;
+            let values = match answers.get(row) {
+                Ok((probability, log)) => {
+                    [probability.into(), magnitude::to_json(log), Value::Null]
+                }
+                Err(message) => [Value::Null, Value::Null, message.into()],
+            };
+            for (key, value) in answer_keys.iter().zip(values) {
+                text.extend_from_slice(key.as_bytes());
+                serde_json::to_writer(&mut text, &value)?;
+                text.push(b',');
+            }
+            text.pop();
+            text.extend_from_slice(b"}\n");
+            // Long keys repeat on every line, so a small block can make a lot of text.
+            if text.len() >= Block::FULL_BYTES || row + 1 == block.len() {
+                self.output.write_all(&text)?;
+                text.clear();
+            }
+        }
+        Ok(())
+    }
+}

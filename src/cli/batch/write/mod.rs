@@ -1,0 +1,29 @@
+//! Writes blocks of rows, with their answers, in each output format.
+
+mod delimited;
+mod json;
+mod parquet;
+
+use anyhow::Result;
+
+use self::{delimited::DelimitedWriter, json::JsonWriter, parquet::ParquetWriter};
+use super::{answers::Answers, block::Block, format::Format, layout::Layout};
+use crate::cli::output::Output;
+
+pub trait Writer {
+    fn write(&mut self, block: &Block, answers: &Answers) -> Result<()>;
+
+    /// Writes what follows the last row.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub fn open(format: Format, layout: Layout, output: &mut Output) -> Result<Box<dyn Writer + '_>> {
+    Ok(match format {
+        Format::Csv => Box::new(DelimitedWriter::new(b',', &layout, output)),
+        Format::Tsv => Box::new(DelimitedWriter::new(b'\t', &layout, output)),
+        Format::Jsonl => Box::new(JsonWriter::new(layout, output)),
+        Format::Parquet => Box::new(ParquetWriter::new(layout, output)?),
+    })
+}

@@ -1,0 +1,84 @@
+use colorous::{Color, VIRIDIS};
+
+use super::grid::Grid;
+use crate::cli::magnitude::Magnitude;
+
+pub const BLACK: Color = Color { r: 0, g: 0, b: 0 };
+pub const WHITE: Color = Color { r: 255, g: 255, b: 255 };
+/// For squares that are exactly 0, which no logarithmic scale holds.
+pub const GREY: Color = Color { r: 208, g: 208, b: 208 };
+
+/// Maps values to viridis, a perceptually uniform scale. It works on logarithms throughout, so a
+/// table whose values all underflow still shows its shape.
+pub struct Scale {
+    low: f64,
+    high: f64,
+    is_logarithmic: bool,
+    has_zeros: bool,
+}
+
+impl Scale {
+    pub fn of(grid: &Grid, is_logarithmic: bool) -> Self {
+        let logs = || grid.cells.iter().filter(|cell| !cell.is_zero()).map(|cell| cell.log);
+        Self {
+            low: logs().reduce(f64::min).unwrap_or(f64::NEG_INFINITY),
+            high: logs().reduce(f64::max).unwrap_or(f64::NEG_INFINITY),
+            is_logarithmic,
+            has_zeros: grid.cells.iter().any(|cell| cell.is_zero()),
+        }
+    }
+
+    /// Whether the values differ by no more than rounding, which is not worth colouring.
+    pub fn is_flat(&self) -> bool {
+        self.high <= self.low + 1e-12
+    }
+
+    pub fn colour(&self, value: Magnitude) -> Color {
+        if value.is_zero() {
+            GREY
+        } else if self.is_logarithmic {
+            self.colour_at((value.log - self.low) / (self.high - self.low))
+        } else {
+            self.colour_at(((value.log - self.high).exp() - self.floor()) / (1.0 - self.floor()))
+        }
+    }
+
+    /// The colour at `position`, from 0 at the lowest value to 1 at the highest.
+    pub fn colour_at(&self, position: f64) -> Color {
+        match self.high {
+            f64::NEG_INFINITY => GREY,
+            _ => VIRIDIS.eval_continuous(if self.is_flat() { 1.0 } else { position }),
+        }
+    }
+
+    pub fn value_at(&self, position: f64) -> Magnitude {
+        Magnitude::from_log(if self.is_flat() || position == 0.0 {
+            self.low
+        } else if self.is_logarithmic {
+            self.low + position * (self.high - self.low)
+        } else {
+            self.high + (self.floor() + position * (1.0 - self.floor())).ln()
+        })
+    }
+
+    /// What a reader needs to know besides the colour bar.
+    pub fn caption(&self, grid: &Grid) -> String {
+        let notes = [
+            self.is_logarithmic.then(|| "logarithmic scale".to_owned()),
+            self.has_zeros.then(|| "grey is exactly 0".to_owned()),
+            grid.caption(),
+        ];
+        notes.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    }
+
+    /// The lowest value as a fraction of the highest.
+    fn floor(&self) -> f64 {
+        (self.low - self.high).exp()
+    }
+}
+
+/// The colour in which text can be read on `background`.
+pub fn ink_on(Color { r, g, b }: Color) -> Color {
+    let luma = 0.299 * f32::from(r) + 0.587 * f32::from(g) + 0.114 * f32::from(b);
+    if luma > 120.0 { BLACK } else { WHITE }
+}

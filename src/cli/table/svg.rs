@@ -1,0 +1,32 @@
+//! Draws a figure as an SVG.
+
+use std::io::{self, Write};
+
+use super::figure::{Area, CHAR_WIDTH, Figure, LINE, Label};
+
+/// Along one side. Each cell is an element, and viewers struggle with many more.
+pub const MOST_CELLS: usize = 160;
+
+/// Titles and labels are made of this program's words and numbers, so nothing needs escaping.
+pub fn write(out: &mut impl Write, figure: &Figure) -> io::Result<()> {
+    let Figure { title, width, height, .. } = figure;
+    let size = format!(r#"width="{width}" height="{height}""#);
+    let namespace = "http://www.w3.org/2000/svg";
+    writeln!(out, r#"<svg xmlns="{namespace}" {size} viewBox="0 0 {width} {height}">"#)?;
+    writeln!(out, r#"<title>{title}</title><rect {size} fill="white"/>"#)?;
+
+    writeln!(out, r#"<g shape-rendering="crispEdges">"#)?;
+    for (Area { x, y, width, height }, colour) in &figure.rectangles {
+        writeln!(
+            out,
+            r##"<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="#{colour:x}"/>"##
+        )?;
+    }
+    // A monospaced character is about 0.6 of the font size wide.
+    writeln!(out, r#"</g><g font-family="monospace" font-size="{}">"#, CHAR_WIDTH * 5 / 3)?;
+    for Label { x, y, text, colour } in &figure.labels {
+        let baseline = y + LINE * 3 / 4;
+        writeln!(out, r##"<text x="{x}" y="{baseline}" fill="#{colour:x}">{text}</text>"##)?;
+    }
+    writeln!(out, "</g></svg>")
+}

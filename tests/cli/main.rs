@@ -1,0 +1,12 @@
+//! The `knight` command, run as a user would run it.
+
+mod ask;
+mod batch_bad_rows;
+mod batch_formats;
+mod batch_messy_files;
+mod batch_output;
+mod precompute;
+mod remote;
+mod support;
+mod table;
+mod usage;

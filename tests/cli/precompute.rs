@@ -1,0 +1,115 @@
+use std::{fs, thread, time::Duration};
+
+use arrow_array::{
+    cast::AsArray,
+    types::{Float64Type, Int64Type},
+};
+use knight_service::Walk;
+
+use crate::support::{FlakyProxy, Sandbox, TestServer};
+
+const JOB: &str = "precompute --n 1..40 --k 0..100";
+
+#[track_caller]
+fn assert_equals_an_undisturbed_run(sandbox: &Sandbox) {
+    sandbox.run(&format!("{JOB} --output calm")).ok();
+    assert_eq!(sandbox.list("out"), sandbox.list("calm"));
+    for name in sandbox.list("calm") {
+        let read = |directory: &str| fs::read(sandbox.path(directory).join(&name)).unwrap();
+        assert!(read("out") == read("calm"), "{name} differs");
+    }
+}
+
+#[test]
+fn every_start_square_is_written_with_the_rules() {
+    let sandbox = Sandbox::new();
+    sandbox.run("precompute --n 3..4 --k 1..2 --width 5 --moves 1,2;0,-1 --output out").ok();
+    let files = ["n000003-k000001-000002.parquet", "n000004-k000001-000002.parquet"];
+    assert_eq!(sandbox.list("out"), [".knight.lock", "_knight.json", files[0], files[1]]);
+
+    let data = sandbox.parquet(&format!("out/{}", files[1]));
+    let metadata = data.schema_ref().metadata();
+    assert_eq!(metadata["knight.format_version"], "1");
+    assert_eq!(metadata["knight.rules"], r#"{"moves":[[0,-1],[1,2]],"width":5}"#);
+    assert_eq!(data.num_rows(), 2 * 4 * 5);
+    for index in 0..data.num_rows() {
+        let integer = |name: &str| data[name].as_primitive::<Int64Type>().value(index);
+        let double = |name: &str| data[name].as_primitive::<Float64Type>().value(index);
+        let [n, k, row, column] = ["n", "k", "row", "column"].map(integer);
+        assert_eq!((n, (k - 1) * 20 + row * 5 + column), (4, index as i64));
+        let table = Walk::on_board(4).width(5).moves([(1, 2), (0, -1)]).survival(k).unwrap();
+        assert_eq!(Some(double("probability")), table.value(row, column));
+        assert_eq!(Some(double("log_probability")), table.log_value(row, column));
+    }
+}
+
+#[test]
+fn after_a_kill_the_same_command_finishes_without_redoing_files() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.command(&format!("{JOB} --output out")).spawn().unwrap();
+    let early = sandbox.path("out/n000010-k000000-000100.parquet");
+    while child.try_wait().unwrap().is_none() && !early.exists() {
+        thread::sleep(Duration::from_millis(1));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+
+    let finished = sandbox.list("out").iter().filter(|name| name.ends_with(".parquet")).count();
+    let modified = early.metadata().unwrap().modified().unwrap();
+    let run = sandbox.run(&format!("{JOB} --output out"));
+    assert!(run.stderr.ends_with(&format!("already there: {finished}\n")), "{run:?}");
+    assert_eq!(early.metadata().unwrap().modified().unwrap(), modified);
+    assert_equals_an_undisturbed_run(&sandbox);
+}
+
+#[cfg(unix)]
+#[test]
+fn after_a_failed_write_or_damage_the_same_command_finishes() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.shell(&format!("trap '' XFSZ; ulimit -f 64; $0 {JOB} --output out"));
+    run.fails_with("cannot write out/n0000");
+    fs::write(sandbox.path("out/n000002-k000000-000100.parquet"), "PAR1").unwrap();
+    sandbox.run(&format!("{JOB} --output out")).ok();
+    assert_equals_an_undisturbed_run(&sandbox);
+}
+
+#[test]
+fn lost_connections_change_no_byte() {
+    let server = TestServer::start(|_| {});
+    let proxy = FlakyProxy::start(server.address, vec![3_000_000, 700_000, 9_000_000, u64::MAX]);
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{JOB} --output out --server {}", proxy.address)).ok();
+    assert_eq!(proxy.connections(), 4);
+    assert_equals_an_undisturbed_run(&sandbox);
+}
+
+#[test]
+fn only_n_may_differ_from_what_the_directory_holds() {
+    let sandbox = Sandbox::new().with("notes.txt", "mine");
+    sandbox.run("precompute --n 3 --k 0..2 --output out").ok();
+    sandbox.run("precompute --n 3 --k 0..2 --output out --piece king").fails_with("other rules");
+    sandbox.run("precompute --n 3 --k 0..2 --output out --width 3").fails_with("other rules");
+    sandbox.run("precompute --n 3 --k 0..3 --output out").fails_with("--k 0..2");
+    sandbox.run("precompute --n 3 --k 0..2 --output .").fails_with("holds other files");
+    let wider = sandbox.run("precompute --n 3..4 --k 0..2 --output out");
+    assert!(wider.stderr.contains("written: 1, already there: 1"), "{wider:?}");
+}
+
+#[test]
+fn two_runs_cannot_share_a_directory() {
+    let sandbox = Sandbox::new();
+    sandbox.run("precompute --n 3 --k 0 --output out").ok();
+    let lock = fs::File::open(sandbox.path("out/.knight.lock")).unwrap();
+    lock.lock().unwrap();
+    sandbox.run("precompute --n 3 --k 0 --output out").fails_with("another knight precompute");
+}
+
+#[test]
+fn the_size_is_said_before_anything_huge_starts() {
+    let sandbox = Sandbox::new();
+    sandbox.run("precompute --n 1000 --k 1..1000 --output out").fails_with("1,000,000,000 rows");
+    sandbox.run("precompute --n 1..9e18 --k 0..9223372036854775807 -o out").fails_with("--yes");
+    let dry = sandbox.run("precompute --n 1..25 --k 0..100 --output out --dry-run");
+    assert!(dry.stderr.contains("558,025 rows"), "{dry:?}");
+    assert_eq!(sandbox.list("."), [""; 0]);
+}
