@@ -1,0 +1,54 @@
+use knight_service::ErrorKind;
+
+use super::*;
+use crate::support::reference::leaper;
+
+#[test]
+fn cut_boards_match_the_whole_board() {
+    check_survival(200, 200, &KNIGHT, &[1, 16, 17, 20, 21, 33, 48]);
+    check_survival(330, 331, &KNIGHT, &[100]);
+    check_survival(5, 1300, &KNIGHT, &[16, 17, 300, 700]);
+    check_survival(900, 3, &leaper(1, 1), &[40, 1000]);
+    check_survival(150, 170, &DRIFTING, &[32, 33, 60]);
+    check_survival(140, 260, &[(1, 1), (1, -1), (-1, 0)], &[33, 65, 120]);
+}
+
+#[test]
+fn the_largest_board_is_right_at_its_corners_and_edges() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for moves in (0..12).map(|_| random_moves(&mut random, 8, 2)).chain([KNIGHT.to_vec()]) {
+        let table = walk(i64::MAX, i64::MAX - 1, &moves).survival(25).unwrap();
+        let mut reference = Reference::survival(121, 121, &moves);
+        let far = |near: i64, side: i64| {
+            [near, side / 3, side - 121 + near][(near.cmp(&60) as i8 + 1) as usize]
+        };
+        for (row, column) in reference.advance_to(25).squares() {
+            let square = (far(row, i64::MAX), far(column, i64::MAX - 1));
+            reference.check(
+                row,
+                column,
+                table.value(square.0, square.1).unwrap(),
+                table.log_value(square.0, square.1).unwrap(),
+            );
+        }
+    }
+}
+
+#[test]
+fn what_is_too_large_is_refused_with_the_estimate_the_limit_and_the_flag() {
+    for (n, k) in [(1_000_000_000_000_000_000, 1_000_000_000_000_000_000), (i64::MAX, i64::MAX)] {
+        let error = Walk::on_board(n).survival(k).unwrap_err();
+        assert_eq!((error.kind(), error.field()), (ErrorKind::OverLimit, "work"));
+        assert!(
+            ["estimated work", "6.00e10", "--work-limit"]
+                .iter()
+                .all(|part| error.to_string().contains(part)),
+            "{error}"
+        );
+    }
+    assert_eq!(Walk::on_board(i64::MAX).expected_moves().unwrap_err().field(), "work");
+    assert_eq!(
+        walk(i64::MAX, i64::MAX, &[(64, 64)]).survival(80).unwrap_err().field(),
+        "memory_bytes"
+    );
+}
