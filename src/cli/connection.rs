@@ -3,6 +3,7 @@
 use std::{fs, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result};
+use bytesize::ByteSize;
 use knight_service::{
     client::{Client, ConnectOptions},
     server::{self, LimitsConfig, ServerConfig},
@@ -28,6 +29,10 @@ pub struct ConnectionArgs {
     tls: TlsArgs,
     #[command(flatten, next_help_heading = "Limits of the embedded server")]
     limits: LimitsConfig,
+    /// Memory for finished tables
+    #[arg(long, env = "KNIGHT_CACHE_SIZE", value_name = "SIZE", default_value = "128MiB")]
+    #[arg(help_heading = "Limits of the embedded server")]
+    cache_size: ByteSize,
 }
 
 #[derive(clap::Args)]
@@ -51,6 +56,7 @@ impl ConnectionArgs {
         let Some(url) = &self.server else {
             let mut config = ServerConfig::default();
             config.limits = self.limits;
+            config.cache_size = self.cache_size.as_u64();
             return Ok(Client::from_channel(server::embed(config)?));
         };
         let token = self.token()?;

@@ -38,10 +38,10 @@ pub fn parse_with(text: &str, point: Point) -> Result<i64, IntegerError> {
 
 #[cold]
 fn parse_decorated(text: &str, point: Point) -> Result<i64, IntegerError> {
-    let text = text.trim();
+    let text: String = text.trim().chars().map(to_half_width).collect();
     let (sign, text) = match text.strip_prefix(['-', '\u{2212}']) {
         Some(rest) => (-1, rest),
-        None => (1, text.strip_prefix('+').unwrap_or(text)),
+        None => (1, text.strip_prefix('+').unwrap_or(&text)),
     };
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let exponent: i32 = exponent.parse().map_err(|_| IntegerError::NotANumber)?;
@@ -63,6 +63,14 @@ fn parse_decorated(text: &str, point: Point) -> Result<i64, IntegerError> {
     let scale = u32::try_from(power).ok().and_then(|power| 10_i128.checked_pow(power));
     let value = scale.zip(significant.parse().ok()).and_then(|(a, b)| a.checked_mul(b));
     value.and_then(|value| i64::try_from(sign * value).ok()).ok_or(IntegerError::TooLarge)
+}
+
+/// East Asian keyboards type `８` for `8`.
+fn to_half_width(character: char) -> char {
+    match character {
+        '！'..='～' => char::from((u32::from(character) - 0xFEE0) as u8),
+        _ => character,
+    }
 }
 
 /// Returns the digits before and after the decimal mark, without thousands separators.
@@ -108,6 +116,7 @@ mod tests {
         }
         assert_eq!(parse("9.223372036854775807e18"), Ok(i64::MAX));
         assert_eq!(parse("-80e-1"), Ok(-8));
+        assert_eq!(parse("２５"), Ok(25));
         assert_eq!(parse("0e999"), Ok(0));
         assert_eq!(parse("8.000"), Ok(8));
         assert_eq!(parse_with("8,0", Point::MayGroup), Ok(8));

@@ -41,6 +41,13 @@ fn a_file_of_only_bad_rows_is_still_written() {
 }
 
 #[test]
+fn a_bad_first_row_without_a_header_is_not_taken_for_a_title() {
+    for file in ["3,x,0,0\n3,2,0,0\n", "3 x 0 0\n3 2 0 0\n", "3\n3,2,0,0\n"] {
+        assert_eq!(batch(file).column("probability"), ["", "0.0625"], "{file}");
+    }
+}
+
+#[test]
 fn a_broken_json_line_fails_alone() {
     let good = r#"{"n":3,"k":2,"row":0,"col":0}"#;
     let run = batch(format!("{{\"n\":3,\n{good}\n{{\"n\":3,\"N\":4}}\n"));

@@ -15,6 +15,8 @@ pub const LINE: usize = FONT.1.val();
 /// The side that the board is scaled towards, in pixels.
 const BOARD: usize = 640;
 const LARGEST_CELL: usize = 112;
+/// Any finer, and the zeros on every other square of a distribution would wash out the colours.
+const MOST_CHEQUERED_CELLS: usize = 160;
 const MARGIN: usize = 24;
 const TICK: usize = 5;
 const BAR_WIDTH: usize = 22;
@@ -50,6 +52,8 @@ pub struct Label {
 impl Figure {
     /// `most_cells` bounds each side; a larger grid is averaged down.
     pub fn new(grid: &Grid, title: &str, is_logarithmic: bool, most_cells: usize) -> Self {
+        let has_zeros = grid.cells.iter().any(|cell| cell.is_zero());
+        let most_cells = if has_zeros { most_cells.min(MOST_CHEQUERED_CELLS) } else { most_cells };
         let grid = grid.shrunk_to(most_cells, most_cells);
         let scale = Scale::of(&grid, is_logarithmic);
         let (rows, columns) = (grid.rows.len, grid.columns.len);

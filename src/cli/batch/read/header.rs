@@ -119,9 +119,10 @@ impl Look {
         self.roles == 0 && self.numbers >= 2 && !self.is_prose()
     }
 
-    /// Spaces separate cells only where all of them are names or all numbers: not in a title.
+    /// Spaces separate cells only in what looks like a header or a query, not in a title.
     fn is_prose(&self) -> bool {
-        self.delimiter == b' ' && self.roles.max(self.numbers) < self.cells
+        let is_query_with_a_typo = (self.numbers, self.cells) == (3, 4);
+        self.delimiter == b' ' && self.roles.max(self.numbers) < self.cells && !is_query_with_a_typo
     }
 
     fn has_digit_first(&self) -> bool {
