@@ -1,0 +1,21 @@
+"""Reads exact answers, however many digits they have."""
+
+import sys
+from fractions import Fraction
+
+from knight.v1 import knight_pb2 as pb
+
+# int() refuses long text, and lifting that limit would lift it for the whole process.
+_ALWAYS_PARSED = sys.int_info.str_digits_check_threshold
+
+
+def fraction(exact: pb.ExactValue) -> Fraction:
+    return Fraction(_parse(exact.numerator), _parse(exact.denominator))
+
+
+def _parse(digits: str) -> int:
+    if len(digits) <= _ALWAYS_PARSED:
+        return int(digits)
+    low = len(digits) // 2
+    shift: int = 10**low
+    return _parse(digits[:-low]) * shift + _parse(digits[-low:])
