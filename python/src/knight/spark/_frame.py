@@ -1,0 +1,105 @@
+"""The driver's side: check the columns, and bring each group's rows together."""
+
+from collections.abc import Sequence
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as sql
+from pyspark.sql.types import AtomicType, IntegralType, StructType, VariantType
+
+from knight._game import Rules, encode_rules
+from knight._integers import integer
+from knight._tls import Tls
+from knight._transport import Settings, addresses
+from knight.spark._task import ANSWER_COLUMNS, QUERY_COLUMNS, Task
+from knight.v1 import knight_pb2 as pb
+
+_GROUP = ["n", "k"]
+
+
+def with_answers(
+    queries: DataFrame,
+    servers: str | Sequence[str] | None = None,
+    *,
+    binary: str | None = None,
+    rules: Rules | None = None,
+    tls: Tls | None = None,
+    token: str | None = None,
+    timeout: float | None = None,
+    retry_for: float = 60.0,
+    rows_per_task: int = 1_000_000,
+) -> DataFrame:
+    """Adds `probability`, `log_probability` and `error` to the rows, in no particular order.
+
+    A row that has no answer gets nulls and the reason in `error`.
+
+    Args:
+        queries: Has integer columns `n`, `k`, `row` and `column`. Other columns are kept.
+        servers: "host:port" of each server. Each (n, k) goes to one of them while that one is up.
+        binary: In place of `servers`, the `knight` program on the executors, for each task to run.
+        rules: The width and moves, for all rows.
+        tls, token, timeout, retry_for: As for `Client`. The timeout is per Arrow batch.
+        rows_per_task: An (n, k) with more rows than this is split among tasks.
+    """
+    if (servers is None) == (binary is None):
+        raise ValueError("give either servers or binary")
+    if binary is not None and (tls is not None or token is not None):
+        raise ValueError("tls and token apply to servers, not to binary")
+    if integer("rows_per_task", rows_per_task) < 1:
+        raise ValueError(f"rows_per_task must be at least 1, not {rows_per_task}")
+    task = Task(
+        servers=[] if servers is None else addresses(servers),
+        binary=binary,
+        settings=Settings(tls, token, timeout, retry_for),
+        template=pb.QueryBatch(rules=encode_rules(rules), with_log=True),
+    )
+
+    # Under these names the caller's columns clash with none of ours and need no quoting.
+    kept = queries.toDF(*(f"kept_{i}" for i in range(len(queries.columns))))
+    rows = kept.withColumns(
+        {name: kept[position].cast("long") for name, position in _locate(queries.schema).items()}
+    )
+    owner = sql.pmod(sql.xxhash64(*_GROUP), sql.lit(max(1, len(task.servers))))
+    rows = _partition(rows, rows_per_task).select(
+        *kept.columns, *QUERY_COLUMNS, owner.alias("owner")
+    )
+    answered = rows.mapInArrow(task.run, StructType([*kept.schema, *ANSWER_COLUMNS]))
+    return answered.toDF(*queries.columns, *ANSWER_COLUMNS.names)
+
+
+def _locate(schema: StructType) -> dict[str, int]:
+    """The position of each query column. Letter case is ignored, as Spark ignores it."""
+    names = [name.lower() for name in schema.names]
+    for name in ANSWER_COLUMNS.names:
+        if name in names:
+            raise ValueError(f"the queries already have a column {name!r}; rename or drop it")
+    for name in QUERY_COLUMNS:
+        if names.count(name) != 1:
+            raise ValueError(f"the queries need one column {name!r}, but have {schema.names}")
+        kind = schema[names.index(name)].dataType
+        if not isinstance(kind, IntegralType):
+            raise TypeError(f"column {name!r} must hold integers, not {kind.simpleString()}")
+    return {name: names.index(name) for name in QUERY_COLUMNS}
+
+
+def _partition(rows: DataFrame, rows_per_task: int) -> DataFrame:
+    """Puts each group in one partition, or a huge one in several, with its rows adjacent."""
+    huge = (
+        rows.groupBy(*_GROUP)
+        .agg(sql.ceil(sql.count("*") / rows_per_task).alias("pieces"))
+        .where(sql.col("pieces") > 1)
+    )
+    # The piece follows from the row's content. Were it random, a retried shuffle could send a
+    # row to another partition than the first time, and so lose or double it.
+    hashable = [
+        field.name
+        for field in rows.schema
+        if isinstance(field.dataType, AtomicType) and not isinstance(field.dataType, VariantType)
+    ]
+    piece = sql.pmod(sql.xxhash64(*hashable), sql.col("pieces"))
+    # A stated number stops Spark from merging partitions that are small in bytes but not in work.
+    partitions = int(rows.sparkSession.conf.get("spark.sql.shuffle.partitions") or 200)
+    return (
+        rows.join(sql.broadcast(huge), _GROUP, "left")
+        .repartition(partitions, *_GROUP, piece)
+        .sortWithinPartitions(*_GROUP)
+    )

@@ -1,0 +1,144 @@
+"""examples/haproxy.cfg, as shipped, in front of two replicas."""
+
+import csv
+import os
+import queue
+import socket
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import grpc
+import numpy as np
+import pytest
+
+import knight
+import reference
+from knight.v1 import knight_pb2 as pb
+from knight.v1.knight_pb2_grpc import KnightServiceStub
+from processes import KNIGHT, PATIENCE, ROOT, Process, Server, wait_until
+from reference import assert_close
+
+pytestmark = pytest.mark.haproxy
+
+
+class Cluster:
+    def __init__(self, stack):
+        self._stack = stack
+        self.replicas = {name: self._start("127.0.0.1:0", "127.0.0.1:0") for name in "ab"}
+        # HAProxy cannot bind port 0, but it can be handed a socket that did.
+        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        self.address = f"127.0.0.1:{listener.getsockname()[1]}"
+        environment = os.environ | {"FRONTEND": f"fd@{listener.fileno()}"}
+        for name, replica in self.replicas.items():
+            environment[f"REPLICA_{name.upper()}"] = replica.address
+            environment[f"REPLICA_{name.upper()}_METRICS_PORT"] = replica.metrics.split(":")[1]
+        command = ["haproxy", "-f", ROOT / "examples/haproxy.cfg"]
+        self._proxy = stack.enter_context(
+            Process(*command, env=environment, pass_fds=[listener.fileno()])
+        )
+
+    def _start(self, address, metrics):
+        return self._stack.enter_context(
+            Server("--shutdown-grace=2s", address=address, metrics=metrics)
+        )
+
+    def restart(self, name):
+        """Returns once the health checks have seen the replica go and come back."""
+        old = self.replicas[name]
+        assert old.stop() == 0
+        self._proxy.wait_for_log(f"replicas/{name} is DOWN")
+        self.replicas[name] = self._start(old.address, old.metrics)
+        self._proxy.wait_for_log(f"replicas/{name} is UP")
+
+    def busy(self):
+        """Waits for a replica to answer something, and names it."""
+
+        def answering():
+            return [name for name, replica in self.replicas.items() if replica.info().queries]
+
+        return wait_until(answering, "a replica to answer")[0]
+
+
+@pytest.fixture
+def cluster():
+    with ExitStack() as stack:
+        yield Cluster(stack)
+
+
+def other(name):
+    return "b" if name == "a" else "a"
+
+
+def test_calls_on_one_connection_reach_both_replicas(cluster):
+    queries = reference.random_queries(100_000)
+    expected = reference.lookup(*queries)
+    with knight.Client(cluster.address, retry_for=0) as client:
+        for _ in range(4):
+            assert_close(client.survival(*queries), expected)
+    assert all(replica.info().queries for replica in cluster.replicas.values())
+
+
+def test_a_silent_stream_outlasts_a_restart_of_the_other_replica(cluster):
+    outbox = queue.SimpleQueue()
+    with grpc.insecure_channel(cluster.address) as channel:
+        answers = KnightServiceStub(channel).Solve(iter(outbox.get, None), timeout=PATIENCE)
+        outbox.put(pb.Query(n=3, k=2, row=0, column=0))
+        assert next(answers).value == 0.0625
+        cluster.restart(other(cluster.busy()))
+        for i in range(20_000):
+            outbox.put(pb.Query(id=str(i), n=3, k=2, row=0, column=0))
+        outbox.put(None)
+        assert [(a.id, a.value) for a in answers] == [(str(i), 0.0625) for i in range(20_000)]
+
+
+def test_the_python_client_survives_a_killed_replica(cluster):
+    k, row, column = np.ogrid[:16_000, :25, :25]
+    k = k % 4
+    with knight.Client(cluster.address) as client, ThreadPoolExecutor(1) as pool:
+        answers = pool.submit(client.survival, 25, k, row, column)
+        victim = cluster.busy()
+        cluster.replicas[victim].kill()
+        tables = np.array([reference.survival(25, moves) for moves in range(4)], float)
+        assert_close(answers.result(), tables[k.ravel()])
+    assert cluster.replicas[other(victim)].info().queries > 0
+
+
+def test_a_rolling_restart_during_knight_batch_answers_every_row_once(cluster, tmp_path):
+    block = reference.random_queries(5_000)
+    lines = [",".join(map(str, query)) for query in zip(*block, strict=True)]
+    restarted = threading.Event()
+
+    def feed(pipe):
+        """Keeps the job going for as long as the restarts take."""
+        rows = 0
+        with pipe:
+            pipe.write("id,n,k,row,column\n")
+            while not restarted.wait(0.02):
+                pipe.writelines(f"{rows + i},{line}\n" for i, line in enumerate(lines))
+                rows += len(lines)
+        return rows
+
+    command = [KNIGHT, "batch", "-", "--server", f"http://{cluster.address}"]
+    with (
+        open(tmp_path / "answers.csv", "w") as output,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, text=True) as batch,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        sent = pool.submit(feed, batch.stdin)
+        try:
+            first = cluster.busy()
+            for name in [first, other(first)]:
+                cluster.restart(name)
+                survivor = cluster.replicas[other(name)]
+                wait_until(lambda s=survivor: s.info().queries, "the job to move")
+        finally:
+            restarted.set()
+        assert batch.wait(PATIENCE) == 0
+
+    with open(tmp_path / "answers.csv") as output:
+        rows = [(row["id"], row["probability"]) for row in csv.DictReader(output)]
+    assert [int(id) for id, _ in rows] == list(range(sent.result()))
+    expected = np.resize(reference.lookup(*block), len(rows))
+    assert_close([float(probability) for _, probability in rows], expected)

@@ -1,0 +1,107 @@
+"""A lost connection costs no answer, and repeats none."""
+
+import contextlib
+import socket
+import threading
+
+import grpc
+import pytest
+
+import knight
+import reference
+from processes import Server
+from reference import assert_close
+
+
+class FlakyLink:
+    """Forwards to a server, and cuts each connection after `limit` bytes of replies."""
+
+    def __init__(self, server, limit):
+        host, port = server.address.split(":")
+        self._target = (host, int(port))
+        self._limit = limit
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
+        self.connections = 0
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        with contextlib.suppress(OSError):
+            while True:
+                near, _ = self._listener.accept()
+                far = socket.create_connection(self._target)
+                self.connections += 1
+                for route in [(near, far, 2**62), (far, near, self._limit)]:
+                    threading.Thread(target=self._copy, args=route, daemon=True).start()
+
+    @staticmethod
+    def _copy(source, sink, limit):
+        with contextlib.suppress(OSError):
+            while limit and (data := source.recv(min(limit, 65536))):
+                sink.sendall(data)
+                limit -= len(data)
+        with contextlib.suppress(OSError):
+            sink.shutdown(socket.SHUT_RDWR)
+        source.close()
+
+    def close(self):
+        self._listener.shutdown(socket.SHUT_RDWR)
+        self._listener.close()
+
+
+@pytest.fixture
+def link(server):
+    """Too short-lived for any whole job below, so starting over would never finish."""
+    with contextlib.closing(FlakyLink(server, 700_000)) as link:
+        yield link
+
+
+@pytest.fixture
+def nobody():
+    """An address that refuses connections, held so that nothing else can take it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+def test_batches_resume(link):
+    queries = reference.random_queries(300_000)
+    with knight.Client(link.address) as client:
+        assert_close(client.survival(*queries), reference.lookup(*queries))
+    assert link.connections >= 4
+
+
+def test_a_range_of_tables_resumes(link):
+    with knight.Client(link.address) as client:
+        tables = list(client.survival_tables(150, 2, 12))
+    assert_close(tables, [reference.survival(150, k) for k in range(2, 13)], 1e-12)
+    assert link.connections >= 3
+
+
+def test_a_restarted_server_is_found_again():
+    with Server() as first, knight.Client(first.address) as client:
+        assert client.survival(3, 2, 0, 0) == 0.0625
+        first.kill()
+        with Server(address=first.address):
+            assert client.survival(3, 2, 0, 0) == 0.0625
+
+
+def test_the_next_server_stands_in(nobody, server):
+    with knight.Client([nobody, server.address], retry_for=0) as client:
+        assert client.survival(3, 2, 0, 0) == 0.0625
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ({"retry_for": 0.2}, grpc.StatusCode.UNAVAILABLE),
+        ({"retry_for": float("inf"), "timeout": 0.2}, grpc.StatusCode.DEADLINE_EXCEEDED),
+    ],
+)
+def test_retrying_ends(nobody, options, code):
+    with (
+        knight.Client(nobody, **options) as client,
+        pytest.raises(knight.CallError, match=nobody) as raised,
+    ):
+        client.survival(3, 2, 0, 0)
+    assert raised.value.code == code
