@@ -1,7 +1,7 @@
 use std::iter;
 
 use crate::{
-    model::{Board, Error, Group, Limits, MoveSet, Question, Square, Value, move_count},
+    model::{Board, Error, Group, Limits, MoveSet, Question, Value, move_count},
     solver::{self, Build, View, pace},
 };
 
@@ -34,7 +34,6 @@ pub struct Table {
     board: Board,
     view: View,
     table: solver::Table,
-    estimated_work: u64,
 }
 
 impl Walk {
@@ -76,7 +75,7 @@ impl Walk {
         let plan = solver::plan(&group, &Limits::DEFAULT)?;
         let mut build = Build::new(group, plan.method, iter::once(k), Limits::DEFAULT);
         let (_, table) = pace::finish(build.next()).ok_or_else(Error::lost)?;
-        Ok(Table { board, view, table: table?, estimated_work: plan.work })
+        Ok(Table { board, view, table: table? })
     }
 }
 
@@ -91,13 +90,8 @@ impl Table {
         self.at(row, column).map(Value::log)
     }
 
-    /// The estimate that was held against the work limit, in about nanoseconds of one core.
-    pub fn estimated_work(&self) -> u64 {
-        self.estimated_work
-    }
-
     fn at(&self, row: i64, column: i64) -> Option<Value> {
-        let square: Square = self.board.square(Some(row), Some(column)).ok()?;
+        let square = self.board.square(Some(row), Some(column)).ok()?;
         Some(self.table.value(self.view.locate(square)))
     }
 }

@@ -1,0 +1,176 @@
+//! One cold table against its peers. Parts: `cold`, `slow-peers`, `long`, `huge`, `threads`, `expected`.
+//!
+//! `PYTHON` names an interpreter that has NumPy, Numba and SciPy; the default is `python3`.
+
+mod support;
+
+use std::{
+    cell::RefCell,
+    env,
+    hint::black_box,
+    io::{BufRead, BufReader, Write},
+    process::{Child, Command, Stdio},
+};
+
+use knight_service::Walk;
+use support::{is_chosen, medians, process::Process, reference::KNIGHT, time, timed, wire};
+
+const QUINTILLION: i64 = 1_000_000_000_000_000_000;
+
+/// `peers.py`, on one thread.
+struct Peers(RefCell<Child>);
+
+impl Peers {
+    fn start() -> Self {
+        let mut python = Command::new(env::var("PYTHON").unwrap_or("python3".into()));
+        python.arg("benches/peers.py").env("OPENBLAS_NUM_THREADS", "1").env("OMP_NUM_THREADS", "1");
+        Self(
+            python
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()
+                .expect("cannot run Python")
+                .into(),
+        )
+    }
+
+    /// Times a peer, and checks that it gives `log` for the corner.
+    fn time(&self, peer: &str, n: i64, k: i64, repeats: usize, log: f64) -> f64 {
+        let mut python = self.0.borrow_mut();
+        writeln!(python.stdin.as_mut().unwrap(), "{peer} {n} {k} {repeats}").unwrap();
+        let mut reply = String::new();
+        BufReader::new(python.stdout.as_mut().unwrap()).read_line(&mut reply).unwrap();
+        let (seconds, answer) =
+            reply.trim().split_once(' ').expect("the peers need NumPy, Numba and SciPy");
+        assert!(
+            (answer.parse::<f64>().unwrap() - log).abs() <= 1e-9,
+            "{peer} gives {answer}, not {log}"
+        );
+        seconds.parse().unwrap()
+    }
+}
+
+fn corner(n: i64, k: i64) -> f64 {
+    Walk::on_board(black_box(n)).survival(k).unwrap().log_value(0, 0).unwrap()
+}
+
+fn ours(n: i64, k: i64, repeats: usize) -> f64 {
+    timed(|| (0..repeats).map(|_| corner(n, k)).sum::<f64>()).0 / repeats as f64
+}
+
+/// Two layers and a bounds test for every move.
+fn textbook(n: usize, k: i64) -> f64 {
+    let (mut old, mut new) = (vec![1.0f64; n * n], vec![0.0; n * n]);
+    for _ in 0..k {
+        for row in 0..n {
+            for column in 0..n {
+                let landings = KNIGHT
+                    .iter()
+                    .map(|&(r, c)| (row.wrapping_add(r as usize), column.wrapping_add(c as usize)));
+                new[row * n + column] = landings
+                    .filter(|&(r, c)| r < n && c < n)
+                    .map(|(r, c)| old[r * n + c])
+                    .sum::<f64>()
+                    / 8.0;
+            }
+        }
+        std::mem::swap(&mut old, &mut new);
+    }
+    old[0].ln()
+}
+
+fn report(work: &str, ours: f64, peer: &str, theirs: f64) {
+    println!("| {work} | {} | {peer} | {} | {:.2}x |", time(ours), time(theirs), theirs / ours);
+}
+
+/// A fresh server's peak memory over one query.
+fn peak_mebibytes(n: i64, k: i64) -> f64 {
+    let server = Process::serve(&["--threads", "1"]);
+    let ask =
+        async { wire::connect(server.address).await.solve_one(wire::query(n, k, 0, 0)).await };
+    assert_eq!(
+        tokio::runtime::Runtime::new().unwrap().block_on(ask).unwrap().into_inner().log_value(),
+        corner(n, k)
+    );
+    server.mebibytes("VmHWM")
+}
+
+fn main() {
+    let peers = Peers::start();
+    println!("| Work | Ours | Against | Theirs | Ratio |\n|---|---|---|---|---|");
+    for (n, k, repeats) in [(25, 100, 500), (256, 256, 5), (1000, 1000, 1)] {
+        let (work, log) = (format!("n={n}, k={k}"), corner(n, k));
+        if is_chosen("cold") {
+            let [ours, numba] = medians(
+                15,
+                [&mut || ours(n, k, repeats), &mut || peers.time("numba", n, k, repeats, log)],
+            );
+            report(&work, ours, "Numba stencil", numba);
+        }
+        if is_chosen("slow-peers") {
+            let mut by_the_book = || {
+                let (seconds, answer) = timed(|| textbook(black_box(n as usize), k));
+                assert!((answer - log).abs() <= 1e-9);
+                seconds
+            };
+            let [ours, numpy, book] = medians(
+                3,
+                [
+                    &mut || ours(n, k, repeats),
+                    &mut || peers.time("numpy", n, k, 1, log),
+                    &mut by_the_book,
+                ],
+            );
+            report(&work, ours, "NumPy slices", numpy);
+            report(&work, ours, "Textbook loop", book);
+        }
+    }
+    if is_chosen("long") {
+        let log = corner(1000, 1000);
+        let [leap, numba] = medians(
+            7,
+            [&mut || ours(1000, 1_000_000, 1), &mut || peers.time("numba", 1000, 1000, 1, log)],
+        );
+        report("n=1000, k=10^6", leap, "Numba stencil, scaled from 1,000 steps", 1000.0 * numba);
+
+        let log = corner(25, 10_000);
+        let [leap, numpy] = medians(
+            15,
+            [&mut || ours(25, QUINTILLION, 50), &mut || {
+                peers.time("matrix_power", 25, 10_000, 50, log)
+            }],
+        );
+        report("n=25, k=10^18", leap, "NumPy `matrix_power`, folded, k=10^4", numpy);
+    }
+    if is_chosen("expected") {
+        let solve =
+            || timed(|| Walk::on_board(500).expected_moves().unwrap().log_value(0, 0).unwrap());
+        let log = solve().1;
+        let [ours, scipy] =
+            medians(7, [&mut || solve().0, &mut || peers.time("cg", 500, 0, 1, log)]);
+        report("Expected moves, n=500", ours, "SciPy sparse CG", scipy);
+    }
+    if is_chosen("threads") {
+        let log = corner(2000, 2000);
+        let [mut two, mut one] = [2, 1].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            move || timed(|| assert_eq!(pool.install(|| corner(2000, 2000)), log)).0
+        });
+        let [two, one] = medians(21, [&mut two, &mut one]);
+        report("n=2000, k=2000, two threads", two, "One thread", one);
+    }
+    if is_chosen("huge") {
+        assert!((corner(QUINTILLION, 1000) - corner(1000, 1000)).abs() <= 1e-12);
+        let [huge, plain] =
+            medians(31, [&mut || ours(QUINTILLION, 1000, 1), &mut || ours(1000, 1000, 1)]);
+        report("n=10^18, k=1000", huge, "Ours at n=1000", plain);
+        for k in [1000, 10_000] {
+            println!(
+                "n=10^18, k={k}: {}, server peak {:.0} MiB",
+                time(ours(QUINTILLION, k, 1)),
+                peak_mebibytes(QUINTILLION, k)
+            );
+        }
+        println!("idle server: {:.1} MiB", Process::serve(&[]).mebibytes("VmRSS"));
+    }
+}
