@@ -1,6 +1,6 @@
 //! Eight doubles side by side: one AVX-512 register, two of AVX2 or four of NEON.
 
-use std::array;
+use std::{any::Any, array};
 
 use pulp::Simd;
 
@@ -21,7 +21,26 @@ pub fn add<S: Simd>(simd: S, mut left: Block, right: Block) -> Block {
 
 /// The eight lanes from lane `FIRST` of `left` and `right` laid end to end.
 #[inline(always)]
-pub fn window<const FIRST: usize>(left: Block, right: Block) -> Block {
+pub fn window<const FIRST: usize>(simd: impl Simd, left: Block, right: Block) -> Block {
+    // Where a block is two registers, the compiler would move it lane by lane.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(pulp::x86::V3 { avx, .. }) = (&simd as &dyn Any).downcast_ref() {
+        let quads: [_; 4] = pulp::cast([left, right]);
+        let across = |low, high| {
+            let middle = avx._mm256_permute2f128_pd::<0x21>(low, high);
+            match FIRST % 4 {
+                0 => low,
+                1 => avx._mm256_shuffle_pd::<0b0101>(low, middle),
+                2 => middle,
+                _ => avx._mm256_shuffle_pd::<0b0101>(middle, high),
+            }
+        };
+        let at = FIRST / 4;
+        return pulp::cast([
+            across(quads[at], quads[at + 1]),
+            across(quads[at + 1], quads[at + 2]),
+        ]);
+    }
     array::from_fn(
         #[inline(always)]
         |lane| if FIRST + lane < LANES { left[FIRST + lane] } else { right[FIRST + lane - LANES] },
@@ -31,11 +50,12 @@ pub fn window<const FIRST: usize>(left: Block, right: Block) -> Block {
 /// The first `count` lanes of `new`, and the rest of `old`.
 #[inline(always)]
 pub fn blend<S: Simd>(simd: S, count: usize, mut new: Block, old: Block) -> Block {
-    const LANE_NUMBERS: Block = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
-    let count = simd.splat_f64s(count as f64);
-    let (old, lanes) = (S::as_simd_f64s(&old).0, S::as_simd_f64s(&LANE_NUMBERS).0);
-    for ((new, old), lanes) in S::as_mut_simd_f64s(&mut new).0.iter_mut().zip(old).zip(lanes) {
-        *new = simd.select_f64s(simd.less_than_f64s(*lanes, count), *new, *old);
+    // Bit operations, because a select becomes a masked store, which is slow on AMD.
+    static MASKS: [Block; 2] = [[f64::from_bits(u64::MAX); LANES], ZEROS];
+    let mask = blocks(MASKS.as_flattened(), LANES - count.min(LANES), 1)[0];
+    let (old, mask) = (S::as_simd_f64s(&old).0, S::as_simd_f64s(&mask).0);
+    for ((new, &old), &mask) in S::as_mut_simd_f64s(&mut new).0.iter_mut().zip(old).zip(mask) {
+        *new = simd.xor_f64s(old, simd.and_f64s(mask, simd.xor_f64s(old, *new)));
     }
     new
 }

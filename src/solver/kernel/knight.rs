@@ -27,10 +27,16 @@ impl Pairs {
     /// The sum over the knight's moves, given the pairs of the blocks on either side.
     #[inline(always)]
     pub fn sum<S: Simd>(self, simd: S, left: Self, right: Self) -> Block {
-        let one_aside =
-            add(simd, window::<7>(left.far, self.far), window::<1>(self.far, right.far));
-        let two_aside =
-            add(simd, window::<6>(left.near, self.near), window::<2>(self.near, right.near));
+        let one_aside = add(
+            simd,
+            window::<7>(simd, left.far, self.far),
+            window::<1>(simd, self.far, right.far),
+        );
+        let two_aside = add(
+            simd,
+            window::<6>(simd, left.near, self.near),
+            window::<2>(simd, self.near, right.near),
+        );
         add(simd, one_aside, two_aside)
     }
 }
