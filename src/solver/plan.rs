@@ -108,7 +108,7 @@ pub fn plan_range(
         && trial <= DIE_OUT_WORK
         && first_k as f64 >= fold.cell_count()
     {
-        return admit(Method::DieOut, Cost { work: trial, ..stepping });
+        return admit(Method::DieOut, Cost { work: trial, ..stepping }).or(stepped);
     }
     stepped
 }

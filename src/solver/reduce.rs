@@ -85,10 +85,10 @@ fn felt_board(board: Board, moves: &MoveSet, k: u64, exact: bool) -> Board {
     Board { rows: rows.min(board.rows), columns: columns.min(board.columns) }
 }
 
-/// Rounds a margin up to one of four sizes per doubling, so that boards change rarely.
+/// Rounds a margin up to one of at most eight sizes per doubling, so that boards change rarely.
 fn round_up(margin: u64) -> u64 {
     let margin = margin.clamp(LEAST_MARGIN, 1 << 62);
-    margin.next_multiple_of(1 << (margin.ilog2() - 2))
+    margin.next_multiple_of(16.max(1 << (margin.ilog2() - 3)))
 }
 
 /// The board on which a pass makes its move number `k`.

@@ -100,18 +100,21 @@ impl Stepper {
     /// Moves the smallest count back to the floor, or gives up on a shared exponent.
     async fn rescale(&mut self) {
         let State::Plain { layers, scale, safe_until } = &mut self.state else { return };
-        let (mut least, mut most) = (f64::INFINITY, 0.0f64);
+        let (mut least, mut most) = (i32::MAX, 0);
         for entries in layers.current.chunks(1 << 18) {
-            for &entry in entries.iter().filter(|&&entry| entry > 0.0) {
-                (least, most) = (least.min(entry), most.max(entry));
+            // As integers, because those comparisons vectorise.
+            for high_bits in entries.iter().map(|entry| (entry.to_bits() >> 32) as i32) {
+                least = least.min(if high_bits == 0 { i32::MAX } else { high_bits });
+                most = most.max(high_bits);
             }
             pause().await;
         }
-        if most == 0.0 {
+        if most == 0 {
             self.state = State::Extinct;
             return;
         }
-        let [least, most] = [least, most].map(|entry| Wide::new(entry, 0).exponent);
+        let [least, most] = [least, most]
+            .map(|high_bits| Wide::new(f64::from_bits((high_bits as u64) << 32), 0).exponent);
         if most - least >= PLAIN_BITS {
             let (grid, scale) = (Grid::of(&self.group, layers.grid.fold.board), *scale);
             let layers = layers.moved_to(grid, |&entry| Wide::new(entry, scale)).await;

@@ -17,12 +17,19 @@ pub struct Layers<C> {
 impl<C: Cell> Layers<C> {
     /// Starts each (row, column) cell at `initial`.
     pub async fn new(grid: Grid, initial: impl Fn((usize, usize)) -> C) -> Self {
+        Self::by_rows(grid, |row, cells| {
+            for (column, cell) in cells.iter_mut().enumerate() {
+                *cell = initial((row, column));
+            }
+        })
+        .await
+    }
+
+    async fn by_rows(grid: Grid, fill: impl Fn(usize, &mut [C])) -> Self {
         let mut current = Layer::zeros(grid.len()).await;
         for rows in grid.row_runs() {
             for row in rows {
-                for (column, entry) in current[grid.row(row)].iter_mut().enumerate() {
-                    *entry = initial((row, column));
-                }
+                fill(row, &mut current[grid.row(row)]);
             }
             pause().await;
         }
@@ -52,10 +59,27 @@ impl<C: Cell> Layers<C> {
         self.next = Layer::default();
         let (old, from) = (self.grid.fold, grid.fold.board);
         let this = &*self;
-        Layers::new(grid, |(row, column)| {
-            let square =
-                View::squeeze(from, old.board, Square { row: row as u64, column: column as u64 });
-            convert(&this.current[this.grid.index(old.cell(square))])
+        let old_cell = |row, column| {
+            old.cell(View::squeeze(
+                from,
+                old.board,
+                Square { row: row as u64, column: column as u64 },
+            ))
+        };
+        Layers::by_rows(grid, |row, cells: &mut [D]| {
+            // Up to the old middle, a row is a plain copy. Past it, each cell is looked up.
+            let (old_row, _) = old_cell(row, 0);
+            let copied = cells
+                .len()
+                .min(old.row_length(old_row))
+                .min(old.board.columns.div_ceil(2) as usize);
+            for (cell, old) in cells[..copied].iter_mut().zip(&this.current[this.grid.row(old_row)])
+            {
+                *cell = convert(old);
+            }
+            for (column, cell) in cells.iter_mut().enumerate().skip(copied) {
+                *cell = convert(&this.current[this.grid.index(old_cell(row, column))]);
+            }
         })
         .await
     }

@@ -34,8 +34,10 @@ pub struct Grid {
     spare_rows: usize,
     /// Where each row starts, spare rows included, and where the last one ends.
     starts: Vec<usize>,
-    /// As (cell, copy), in the order of the cells.
+    /// As (cell, copy), in the order of the cells' rows.
     halo: Vec<(usize, usize)>,
+    /// Where each row's part of `halo` starts, and where the last one ends.
+    halo_starts: Vec<usize>,
 }
 
 impl Grid {
@@ -51,22 +53,23 @@ impl Grid {
             end += (nearest_length(row) + halo_width + reach).next_multiple_of(LANES);
         }
 
-        let mut grid =
-            Self { fold, moves, arch: Arch::new(), spare_rows, starts, halo: Vec::new() };
-        let mut halo = Vec::new();
-        for row in 0..height + grid.moves.reach(Axis::Rows) as usize {
+        let index = |(row, column): (usize, usize)| starts[spare_rows + row] + column;
+        let (mut halo, mut halo_starts) = (Vec::new(), vec![0; height + 1]);
+        for row in 0..height + moves.reach(Axis::Rows) as usize {
             let length = nearest_length(row as i64);
             for column in (if row < height { length } else { 0 })..length + halo_width {
                 if let Some(cell) = fold.cell_at(row as i64, column as i64) {
-                    halo.push((grid.index(cell), grid.index((row, column))));
+                    halo.push((index(cell), index((row, column))));
+                    halo_starts[cell.0 + 1] += 1;
                 }
             }
         }
-        if fold.diagonal || height > sweep::LEAST_BAND {
-            halo.sort_unstable();
+        // The stable sort is quick on what is nearly in order.
+        halo.sort_by_key(|&(cell, _)| cell);
+        for row in 0..height {
+            halo_starts[row + 1] += halo_starts[row];
         }
-        grid.halo = halo;
-        grid
+        Self { fold, moves, arch: Arch::new(), spare_rows, starts, halo, halo_starts }
     }
 
     /// The grid on which `group` is solved when its board is `board`.
@@ -93,6 +96,12 @@ impl Grid {
     #[inline(always)]
     pub fn start(&self, row: isize) -> usize {
         self.starts[self.spare_rows.wrapping_add_signed(row)]
+    }
+
+    /// The starts of `rows`, and of `margin` more rows on either side.
+    #[inline(always)]
+    pub fn starts_around(&self, rows: &Range<usize>, margin: usize) -> &[usize] {
+        &self.starts[self.spare_rows + rows.start - margin..self.spare_rows + rows.end + margin]
     }
 
     #[inline(always)]
@@ -157,7 +166,11 @@ impl Margins {
     fn new(fold: Fold, moves: &MoveSet) -> Self {
         let [row_reach, reach] = Axis::BOTH.map(|axis| moves.reach(axis) as usize);
         let halo_width = match (fold.diagonal, fold.mirror_columns) {
-            (true, _) => row_reach + reach,
+            (true, _) => {
+                let past_diagonal =
+                    moves.iter().map(|jump| jump.along(Axis::Columns) - jump.along(Axis::Rows));
+                past_diagonal.fold(0, i64::max) as usize
+            }
             (false, true) => reach,
             (false, false) => 0,
         };

@@ -22,7 +22,7 @@ const RETREAT: usize = 16;
 const LONGEST_JUMP: usize = 4;
 /// Rows at the end of a tile that are only read, or receive halo copies.
 const FRINGE: usize = 2 * LONGEST_JUMP;
-pub(super) const LEAST_BAND: usize = 2 * (RETREAT + 2 * FRINGE);
+const LEAST_BAND: usize = 2 * (RETREAT + 2 * FRINGE);
 /// Two layers shorter than this stay in the second-level cache anyway.
 const LEAST_LEN: usize = 32_768;
 
@@ -117,9 +117,8 @@ impl Tile<'_> {
         let Self { layers: [mut current, mut next], offset, mut rows, shift } = self;
         for _ in 0..moves {
             f64::sum_rows(grid, rows.clone(), (current, offset), (next, offset));
-            let [first, end] = [rows.start, rows.end]
-                .map(|row| grid.halo.partition_point(|&(cell, _)| cell < grid.start(row as isize)));
-            copy_halo(&grid.halo[first..end], next, offset);
+            let copies = grid.halo_starts[rows.start]..grid.halo_starts[rows.end];
+            copy_halo(&grid.halo[copies], next, offset);
             mem::swap(&mut current, &mut next);
             rows = rows.start.wrapping_add_signed(shift.0)..rows.end.wrapping_add_signed(shift.1);
         }

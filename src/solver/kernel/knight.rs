@@ -50,24 +50,24 @@ impl WithSimd for Kernel<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let SumRows { grid, rows, current: (current, current_offset), next: (next, next_offset) } =
             self.0;
-        for row in rows {
-            let length = grid.fold.row_length(row);
+        let (fold, starts) = (grid.fold, grid.starts_around(&rows, 2));
+        for (row, &[two_up, one_up, start, one_down, two_down]) in rows.zip(starts.array_windows())
+        {
+            let length = fold.row_length(row);
             let last = (length - 1) / LANES;
-            let source =
-                |down| blocks(current, grid.start(row as isize + down) - current_offset, last + 2);
-            let (two_up, one_up, one_down, two_down) =
-                (source(-2), source(-1), source(1), source(2));
-            let sums = blocks_mut(next, grid.index((row, 0)) - next_offset, last + 1);
+            let source = |start| blocks(current, start - current_offset, last + 2);
+            let (a, b, c, d) = (source(two_up), source(one_up), source(one_down), source(two_down));
+            let sums = blocks_mut(next, start - next_offset, last + 1);
 
-            let mut left = Pairs::OFF_BOARD;
-            let mut here = Pairs::new(simd, [two_up[0], one_up[0], one_down[0], two_down[0]]);
-            for (at, sum) in (1..last + 1).zip(sums.iter_mut()) {
-                let right = Pairs::new(simd, [two_up[at], one_up[at], one_down[at], two_down[at]]);
+            let (mut left, mut here) =
+                (Pairs::OFF_BOARD, Pairs::new(simd, [a[0], b[0], c[0], d[0]]));
+            let ahead = a[1..].iter().zip(&b[1..]).zip(&c[1..]).zip(&d[1..]);
+            for (sum, (((a, b), c), d)) in sums[..last].iter_mut().zip(ahead) {
+                let right = Pairs::new(simd, [*a, *b, *c, *d]);
                 *sum = here.sum(simd, left, right);
                 (left, here) = (here, right);
             }
-            let at = last + 1;
-            let right = Pairs::new(simd, [two_up[at], one_up[at], one_down[at], two_down[at]]);
+            let right = Pairs::new(simd, [a[last + 1], b[last + 1], c[last + 1], d[last + 1]]);
             sums[last] =
                 blend(simd, length - last * LANES, here.sum(simd, left, right), sums[last]);
         }

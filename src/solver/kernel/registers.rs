@@ -1,7 +1,7 @@
 //! The knight on boards up to 32 x 32, where a halo would cost more than the sums.
 //!
 //! A row of the quadrant is one or two blocks, counted from the middle of the board outwards.
-//! The mirror is then a fixed shuffle, and five rows at a time slide through the registers.
+//! A whole row is then summed in registers, and the mirror is a fixed shuffle.
 
 use std::array;
 
@@ -43,9 +43,10 @@ struct Kernel<'a, const BLOCKS: usize, const ODD: usize> {
     moves: u64,
 }
 
-/// The quadrant from the middle row outwards, and two rows of zeros beyond the edge.
+/// Two mirrored rows, the quadrant from the middle row outwards, and two rows of zeros.
+#[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Quadrant<const BLOCKS: usize>([[Block; BLOCKS]; LONGEST_SIDE + 2]);
+struct Quadrant<const BLOCKS: usize>([[Block; BLOCKS]; LONGEST_SIDE + 4]);
 
 impl<const BLOCKS: usize, const ODD: usize> WithSimd for Kernel<'_, BLOCKS, ODD> {
     type Output = ();
@@ -56,8 +57,10 @@ impl<const BLOCKS: usize, const ODD: usize> WithSimd for Kernel<'_, BLOCKS, ODD>
         let (height, width) = (grid.fold.height().min(LONGEST_SIDE), grid.fold.width());
         let odd_rows = (grid.fold.board.rows % 2) as usize;
 
-        let Quadrant(rows) = &mut Quadrant([[ZEROS; BLOCKS]; LONGEST_SIDE + 2]);
-        for (row, blocks) in (0..height).rev().zip(rows.iter_mut()) {
+        let [Quadrant(current), Quadrant(next)] =
+            &mut [Quadrant([[ZEROS; BLOCKS]; LONGEST_SIDE + 4]); 2];
+        let (mut current, mut next) = (current, next);
+        for (row, blocks) in (0..height).rev().zip(&mut current[2..]) {
             for (lane, cell) in
                 blocks.as_flattened_mut().iter_mut().zip(layer[grid.row(row)].iter().rev())
             {
@@ -65,15 +68,15 @@ impl<const BLOCKS: usize, const ODD: usize> WithSimd for Kernel<'_, BLOCKS, ODD>
             }
         }
         for _ in 0..moves {
-            let (mut two_up, mut one_up) = (rows[1 + odd_rows], rows[odd_rows]);
-            let (mut here, mut one_down) = (rows[0], rows[1]);
-            for row in 0..height {
-                let two_down = rows[row + 2];
-                rows[row] = Self::sum_row(simd, width, [two_up, one_up, one_down, two_down]);
-                (two_up, one_up, here, one_down) = (one_up, here, one_down, two_down);
+            (current[0], current[1]) = (current[3 + odd_rows], current[2 + odd_rows]);
+            for (sums, &[a, b, _, c, d]) in
+                next[2..][..height].iter_mut().zip(current.array_windows())
+            {
+                *sums = Self::sum_row(simd, width, [a, b, c, d]);
             }
+            (current, next) = (next, current);
         }
-        for (row, blocks) in (0..height).rev().zip(rows.iter()) {
+        for (row, blocks) in (0..height).rev().zip(&current[2..]) {
             for (lane, cell) in
                 blocks.as_flattened().iter().zip(layer[grid.row(row)].iter_mut().rev())
             {
