@@ -1,5 +1,4 @@
 use foldhash::HashMap;
-use parking_lot::RwLockReadGuard;
 use tokio::sync::mpsc;
 
 use super::{
@@ -13,32 +12,45 @@ use crate::{
     solver,
 };
 
-/// Takes in the queries that arrived together. It holds the cache's read lock, so keep it brief.
+/// Cached answers are read this many at a time, so that their trips to memory overlap.
+const HITS_TOGETHER: usize = 256;
+
+/// Takes in the queries that arrived together.
 pub struct Intake<'a> {
     caller: &'a Caller,
-    registry: RwLockReadGuard<'a, Registry>,
+    registry: &'a Registry,
+    answers: Pending,
+    unread_hits: Vec<(Slot, &'a Value)>,
+    wishes: HashMap<Group, Wish>,
+}
+
+/// Queries sorted into answers and wishes, which the workers have not heard of yet.
+pub struct Sorted<'a> {
+    caller: &'a Caller,
     answers: Pending,
     wishes: HashMap<Group, Wish>,
-    hits: u64,
 }
 
 impl Caller {
-    /// Starts taking in `count` queries.
-    pub fn intake(&self, count: usize) -> Intake<'_> {
+    /// Lets `ask` put `count` queries. It runs under the cache's read lock, so keep it brief.
+    pub fn take_in(&self, count: usize, ask: impl FnOnce(&mut Intake)) -> Sorted<'_> {
         let registry = self.engine.registry.read();
-        Intake {
+        let mut intake = Intake {
             caller: self,
-            registry,
+            registry: &registry,
             answers: Pending::new(count),
+            unread_hits: Vec::with_capacity(count.min(HITS_TOGETHER)),
             wishes: HashMap::default(),
-            hits: 0,
-        }
+        };
+        ask(&mut intake);
+        intake.read_hits();
+        Sorted { caller: self, answers: intake.answers, wishes: intake.wishes }
     }
 }
 
 impl Intake<'_> {
     /// Fills the next slot with the answer for `square`, now or later.
-    #[inline]
+    #[inline(always)]
     pub fn ask(&mut self, group: &Group, square: Square) {
         match solver::certain_survival(group, square) {
             Some(value) if !group.exact => self.answers.push(value),
@@ -64,27 +76,41 @@ impl Intake<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn look_up(&mut self, group: &Group, real_board: Board, square: Square) {
         // Printing a long fraction is work for the workers, even from a cached table.
         match self.registry.cached(group) {
             Some(Ok(table)) if !group.exact => {
-                self.hits += 1;
-                self.answers.push(table.value(Some(square)));
+                self.unread_hits.push((self.answers.reserve(), table.value_ref(Some(square))));
+                if self.unread_hits.len() == HITS_TOGETHER {
+                    self.read_hits();
+                }
             }
             _ => self.wish(group, real_board, square),
         }
     }
 
-    fn wish(&mut self, group: &Group, real_board: Board, square: Square) {
-        let entry: (Slot, Square) = (self.answers.push_missing(), square);
-        if let Some(wish) = self.wishes.get_mut(group) {
-            wish.squares.push(entry);
-        } else {
-            self.wishes.insert(group.clone(), Wish { real_board, squares: vec![entry] });
+    fn read_hits(&mut self) {
+        self.caller.engine.stats.cache_hits.inc_by(self.unread_hits.len() as u64);
+        for (slot, value) in self.unread_hits.drain(..) {
+            self.answers.fill(slot, *value);
         }
     }
 
+    fn wish(&mut self, group: &Group, real_board: Board, square: Square) {
+        let entry = (self.answers.reserve(), square);
+        if let Some(wish) = self.wishes.get_mut(group) {
+            wish.squares.push(entry);
+        } else {
+            // Room for a few, since shuffled queries rarely come alone.
+            let mut squares = Vec::with_capacity(4);
+            squares.push(entry);
+            self.wishes.insert(group.clone(), Wish { real_board, squares });
+        }
+    }
+}
+
+impl Sorted<'_> {
     /// Whether some answer must wait for the workers.
     pub fn is_cold(&self) -> bool {
         !self.wishes.is_empty()
@@ -92,9 +118,7 @@ impl Intake<'_> {
 
     /// Hands what is missing to the workers.
     pub fn submit(self) -> Pending {
-        let Self { caller, registry, mut answers, wishes, hits } = self;
-        drop(registry);
-        caller.engine.stats.cache_hits.inc_by(hits);
+        let Self { caller, mut answers, wishes } = self;
         if !wishes.is_empty() {
             caller.engine.stats.cache_misses.inc_by(answers.missing() as u64);
             let (replies, deliveries) = mpsc::unbounded_channel();

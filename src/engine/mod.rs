@@ -1,6 +1,6 @@
 //! Turns queries into as few builds as possible, and runs those fairly within the limits.
 //!
-//! An [`Intake`] answers what the cache holds and groups the rest. Each group then joins the
+//! An *intake* answers what the cache holds and groups the rest. Each group then joins the
 //! *flight* of its table in the registry, and a *pass* on the worker pool builds the flights
 //! that share a board. Answers come back over a channel, and closing it is how a caller cancels.
 

@@ -38,10 +38,18 @@ impl Pending {
         self.push(Value::NONE);
     }
 
-    pub(super) fn push_missing(&mut self) -> Slot {
+    /// Adds a slot whose answer is missing.
+    #[inline]
+    pub(super) fn reserve(&mut self) -> Slot {
         self.missing += 1;
         self.push(Value::NONE);
         (self.values.len() - 1) as Slot
+    }
+
+    #[inline]
+    pub(super) fn fill(&mut self, slot: Slot, value: Value) {
+        self.missing -= 1;
+        self.values[slot as usize] = value;
     }
 
     pub(super) fn missing(&self) -> usize {
@@ -94,14 +102,12 @@ impl Pending {
         };
         match delivery {
             Some(Delivery::Values(values)) => {
-                self.missing -= values.len();
                 for (slot, value) in values {
-                    self.values[slot as usize] = value;
+                    self.fill(slot, value);
                 }
             }
             Some(Delivery::Exact(slot, value, exact)) => {
-                self.missing -= 1;
-                self.values[slot as usize] = value;
+                self.fill(slot, value);
                 self.exact.insert(slot, exact);
             }
             Some(Delivery::Failed(slots, error)) => {

@@ -44,16 +44,21 @@ impl Group {
             _ => None,
         }
     }
+
+    #[inline(never)]
+    fn hash_the_unusual(&self, state: &mut impl Hasher) {
+        (self.exact, self.question, &self.moves).hash(state);
+    }
 }
 
 impl Hash for Group {
     // Runs once for every query, so the usual group hashes in one multiplication or two.
-    #[inline]
+    #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u64(self.board.rows ^ self.board.columns.rotate_left(32));
         state.write_u64(self.k);
         if self.exact || self.question != Question::Survival || !self.moves.is_knight() {
-            (self.exact, self.question, &self.moves).hash(state);
+            self.hash_the_unusual(state);
         }
     }
 }

@@ -46,17 +46,18 @@ impl Job for Queries {
             + if query.exact { 256 + 3 * digits as usize } else { 0 }
     }
 
-    fn start(caller: &Caller, queries: Vec<Query>) -> Result<Self, Status> {
-        let mut intake = caller.intake(queries.len());
+    fn start(caller: &Caller, mut queries: Vec<Query>) -> Result<Self, Status> {
         let mut ids = Vec::with_capacity(queries.len());
-        for query in queries {
-            match query.validate() {
-                Ok((group, square)) => intake.ask(&group, square),
-                Err(error) => intake.refuse(error),
+        let sorted = caller.take_in(queries.len(), |intake| {
+            for query in &mut queries {
+                match query.validate() {
+                    Ok((group, square)) => intake.ask(&group, square),
+                    Err(error) => intake.refuse(error),
+                }
+                ids.push(echoed(mem::take(&mut query.id)));
             }
-            ids.push(echoed(query.id));
-        }
-        Ok(Self { ids: ids.into_iter(), next: 0, answers: intake.submit() })
+        });
+        Ok(Self { ids: ids.into_iter(), next: 0, answers: sorted.submit() })
     }
 
     #[inline]
@@ -101,8 +102,7 @@ impl Job for Batch {
     fn start(caller: &Caller, mut batches: Vec<QueryBatch>) -> Result<Self, Status> {
         let batch = batches.pop().unwrap_or_default();
         let queries = batch.queries()?;
-        let mut intake = caller.intake(queries.len);
-        match queries.template() {
+        let sorted = caller.take_in(queries.len, |intake| match queries.template() {
             Err(error) => (0..queries.len).for_each(|_| intake.refuse(error.clone())),
             Ok(mut group) => {
                 // Only the first error of each kind is reported, so the others need not be kept.
@@ -121,8 +121,8 @@ impl Job for Batch {
                     }
                 }
             }
-        }
-        Ok(Self { answers: Some(intake.submit()), id: echoed(batch.id), with_log: batch.with_log })
+        });
+        Ok(Self { answers: Some(sorted.submit()), id: echoed(batch.id), with_log: batch.with_log })
     }
 
     fn poll_reply(

@@ -54,15 +54,10 @@ impl KnightService for Service {
             Err(error) => Err(error),
             Ok((group, square)) => {
                 let caller = peer.client.call(&self.engine);
-                let (mut answers, _place) = {
-                    let mut intake = caller.intake(1);
-                    intake.ask(&group, square);
-                    let place = intake.is_cold().then(|| peer.queue.try_acquire()).transpose().map_err(|_| {
-                        self.metrics.count_refusal("queue");
-                        busy("too many calls of this connection wait for tables (--max-queued); streams may wait".into())
-                    })?;
-                    (intake.submit(), place)
-                };
+                let sorted = caller.take_in(1, |intake| intake.ask(&group, square));
+                let place = sorted.is_cold().then(|| peer.queue.try_acquire());
+                let _place = place.transpose().map_err(|_| self.queue_is_full())?;
+                let mut answers = sorted.submit();
                 poll_fn(|context| answers.poll_slot(0, context)).await
             }
         };
@@ -103,6 +98,12 @@ impl KnightService for Service {
 }
 
 impl Service {
+    fn queue_is_full(&self) -> Status {
+        self.metrics.count_refusal("queue");
+        let cause = "too many calls of this connection wait for tables (--max-queued)";
+        busy(format!("{cause}; streams may wait"))
+    }
+
     fn ordered<J: Job>(&self, request: Request<Streaming<J::Request>>) -> Reply<Ordered<J>> {
         let (peer, requests) = open(request)?;
         let caller = peer.client.call(&self.engine);

@@ -62,7 +62,13 @@ impl Table {
     /// The answer at `square`. `None` is a square out of reach, as a view reports it.
     #[inline]
     pub fn value(&self, square: Option<Square>) -> Value {
-        self.number(square).map_or(Value::ZERO, |number| self.values[number])
+        *self.value_ref(square)
+    }
+
+    /// The same, without waiting for it to come from memory.
+    #[inline]
+    pub fn value_ref(&self, square: Option<Square>) -> &Value {
+        self.number(square).map_or(&Value::ZERO, |number| &self.values[number])
     }
 
     /// The same in lowest terms, for the table of an exact group. Slow for long numbers.
