@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     model::{Board, Error, Group, Question, Square, Value},
-    solver,
+    solver::{self, Table},
 };
 
 /// Cached answers are read this many at a time, so that their trips to memory overlap.
@@ -20,7 +20,7 @@ pub struct Intake<'a> {
     caller: &'a Caller,
     registry: &'a Registry,
     answers: Pending,
-    unread_hits: Vec<(Slot, &'a Value)>,
+    unread_hits: Vec<(Slot, &'a Table, Square)>,
     wishes: HashMap<Group, Wish>,
 }
 
@@ -81,7 +81,7 @@ impl Intake<'_> {
         // Printing a long fraction is work for the workers, even from a cached table.
         match self.registry.cached(group) {
             Some(Ok(table)) if !group.exact => {
-                self.unread_hits.push((self.answers.reserve(), table.value_ref(Some(square))));
+                self.unread_hits.push((self.answers.reserve(), table, square));
                 if self.unread_hits.len() == HITS_TOGETHER {
                     self.read_hits();
                 }
@@ -92,7 +92,13 @@ impl Intake<'_> {
 
     fn read_hits(&mut self) {
         self.caller.engine.stats.cache_hits.inc_by(self.unread_hits.len() as u64);
-        for (slot, value) in self.unread_hits.drain(..) {
+        // Two short loops, because each trip to memory needs the one before it.
+        let places: Vec<_> = self
+            .unread_hits
+            .drain(..)
+            .map(|(slot, table, square)| (slot, table.value_ref(Some(square))))
+            .collect();
+        for (slot, value) in places {
             self.answers.fill(slot, *value);
         }
     }

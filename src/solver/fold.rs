@@ -14,23 +14,27 @@ pub struct Fold {
 }
 
 impl Fold {
-    /// Folds what `board` and `group` have in common, and returns the moves to sum over.
+    /// The fold on which `group` is quickest to step on `board`, and the moves to sum over.
     pub fn of(group: &Group, board: Board) -> (Self, MoveSet) {
+        let (fold, moves) = Self::tightest(group, board);
+        (Self { diagonal: fold.diagonal && !kernel::fits_registers(fold, &moves), ..fold }, moves)
+    }
+
+    /// Folds every symmetry that `board` and `group` have in common.
+    pub fn tightest(group: &Group, board: Board) -> (Self, MoveSet) {
         let (moves, start) = (group.moves.fitting(board), group.start());
         // A distribution gathers from where the knight came, not from where it goes.
         let moves = if start.is_some() { moves.reversed() } else { moves };
-        let mut fold = Self {
+        let fold = Self {
             board,
             mirror_rows: moves.mirrors(Axis::Rows)
                 && start.is_none_or(|at| 2 * at.row + 1 == board.rows),
             mirror_columns: moves.mirrors(Axis::Columns)
                 && start.is_none_or(|at| 2 * at.column + 1 == board.columns),
-            diagonal: false,
+            diagonal: board.rows == board.columns
+                && moves.transposes()
+                && start.is_none_or(|at| at.row == at.column),
         };
-        fold.diagonal = board.rows == board.columns
-            && moves.transposes()
-            && start.is_none_or(|at| at.row == at.column)
-            && !kernel::fits_registers(fold, &moves);
         (fold, moves)
     }
 

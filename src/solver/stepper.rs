@@ -4,7 +4,7 @@
 //! power of two is exact, and the one division comes at the end.
 
 use super::{
-    Table, cost,
+    Fold, Table, cost,
     grid::{Grid, Layers},
     pace::pause,
     reduce::stage_of,
@@ -56,10 +56,11 @@ impl Stepper {
         let sequences = Wide::power(self.group.moves.len(), k);
         let probability = |count: Wide| (count / sequences).value().at_most_one();
         Ok(match &self.state {
-            State::Plain { layers, scale, .. } => Table::new(
-                layers.grid.fold,
-                layers.read(|&entry| probability(Wide::new(entry, *scale))).await,
-            ),
+            State::Plain { layers, scale, .. } => {
+                let (fold, _) = Fold::tightest(&self.group, layers.grid.fold.board);
+                let convert = |&entry: &f64| probability(Wide::new(entry, *scale));
+                Table::new(fold, layers.read_folded(fold, convert).await)
+            }
             State::Wide { layers, .. } => {
                 Table::new(layers.grid.fold, layers.read(|&count| probability(count)).await)
             }

@@ -3,7 +3,7 @@ use std::mem;
 use super::{Grid, Layer};
 use crate::{
     model::{Board, Group, Square},
-    solver::{View, kernel::Cell, pace::pause, reduce::board_at},
+    solver::{Fold, View, kernel::Cell, pace::pause, reduce::board_at},
 };
 
 /// The two layers of the dynamic programme: the current one, and room for the next.
@@ -99,10 +99,16 @@ impl<C: Cell> Layers<C> {
 
     /// Converts every cell, in the fold's order.
     pub async fn read<T>(&self, convert: impl Fn(&C) -> T) -> Vec<T> {
-        let mut cells = Vec::with_capacity(self.grid.fold.cell_count() as usize);
+        self.read_folded(self.grid.fold, convert).await
+    }
+
+    /// The same for `fold`, which may have a diagonal that the grid's lacks.
+    pub async fn read_folded<T>(&self, fold: Fold, convert: impl Fn(&C) -> T) -> Vec<T> {
+        let mut cells = Vec::with_capacity(fold.cell_count() as usize);
         for rows in self.grid.row_runs() {
             for row in rows {
-                cells.extend(self.current[self.grid.row(row)].iter().map(&convert));
+                let entries = &self.current[self.grid.row(row)][..fold.row_length(row)];
+                cells.extend(entries.iter().map(&convert));
             }
             pause().await;
         }
