@@ -32,7 +32,7 @@ pub struct Wish {
 /// Sees to it that every wish is answered on `replies`.
 pub async fn request(caller: Caller, mut wishes: Vec<(Group, Wish)>, replies: Replies) {
     let engine = &caller.engine;
-    wishes.sort_unstable_by_key(|(_, wish)| wish.squares.first().map(|&(slot, _)| slot));
+    wishes.sort_by_cached_key(|(_, wish)| wish.squares.first().map(|&(slot, _)| slot));
 
     // Each family with its first wish's place, and the most that any of its wishes needs.
     let mut passes = HashMap::<Family, (usize, Plan)>::default();

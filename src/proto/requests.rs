@@ -45,16 +45,18 @@ impl DistributionRequest {
     }
 }
 
-/// A batch whose lists line up.
-pub(crate) struct BatchQueries<'a> {
-    batch: &'a QueryBatch,
-    pub len: usize,
-}
-
 impl QueryBatch {
-    pub(crate) fn queries(&self) -> Result<BatchQueries<'_>, Status> {
-        let lengths = [self.n.len(), self.k.len(), self.row.len(), self.column.len()];
-        let len = lengths.into_iter().max().unwrap_or(0);
+    fn lengths(&self) -> [usize; 4] {
+        [&self.n, &self.k, &self.row, &self.column].map(Vec::len)
+    }
+
+    pub(crate) fn query_count(&self) -> usize {
+        self.lengths().into_iter().fold(0, usize::max)
+    }
+
+    /// Checks that the lists line up, and are within the limit.
+    pub(crate) fn check_lengths(&self) -> Result<(), Status> {
+        let len = self.query_count();
         let name = || self.id.chars().take(64).collect::<String>();
         if len > Limits::BATCH_QUERIES {
             let message = format_args!(
@@ -64,7 +66,7 @@ impl QueryBatch {
             );
             return Err(Error::over_limit("batch_queries", message).to_status());
         }
-        for (field, length) in ["n", "k", "row", "column"].into_iter().zip(lengths) {
+        for (field, length) in ["n", "k", "row", "column"].into_iter().zip(self.lengths()) {
             let may_be_empty = field == "k" && self.quantity == Quantity::ExpectedMoves as i32;
             if length != len && length != 1 && !(length == 0 && may_be_empty) {
                 let message = format_args!(
@@ -74,17 +76,15 @@ impl QueryBatch {
                 return Err(Error::invalid(field, message).to_status());
             }
         }
-        Ok(BatchQueries { batch: self, len })
+        Ok(())
     }
-}
 
-impl BatchQueries<'_> {
     /// What all the queries share, for [`Self::fill`] to complete. An error fails every one.
-    pub fn template(&self) -> Result<Group, Error> {
-        Limits::check_id(&self.batch.id)?;
-        let rules = self.batch.rules.as_ref();
+    pub(crate) fn template(&self) -> Result<Group, Error> {
+        Limits::check_id(&self.id)?;
+        let rules = self.rules.as_ref();
         Ok(Group {
-            question: question(self.batch.quantity)?,
+            question: question(self.quantity)?,
             board: board(1, rules)?,
             moves: moves(rules)?,
             k: 0,
@@ -94,11 +94,11 @@ impl BatchQueries<'_> {
 
     /// Makes `group` that of query `index`, and returns its square.
     #[inline]
-    pub fn fill(&self, index: usize, group: &mut Group) -> Result<Square, Error> {
+    pub(crate) fn fill(&self, index: usize, group: &mut Group) -> Result<Square, Error> {
         let entry = |list: &[i64]| list.get(index).or(list.first()).copied();
-        group.board = board(entry(&self.batch.n).unwrap_or(0), self.batch.rules.as_ref())?;
-        group.k = moves_made(group.question, "k", entry(&self.batch.k), 0)?;
-        group.board.square(entry(&self.batch.row), entry(&self.batch.column))
+        group.board = board(entry(&self.n).unwrap_or(0), self.rules.as_ref())?;
+        group.k = moves_made(group.question, "k", entry(&self.k), 0)?;
+        group.board.square(entry(&self.row), entry(&self.column))
     }
 }
 

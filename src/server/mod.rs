@@ -2,16 +2,17 @@
 
 mod admin;
 mod auth;
+mod batch;
 mod call;
 mod config;
 mod connection;
 mod error;
 mod inbox;
-mod jobs;
 mod listener;
 mod metrics;
 mod ordered;
 mod outbox;
+mod queries;
 mod service;
 mod shared;
 mod shutdown;

@@ -16,7 +16,7 @@ use super::metrics::Metrics;
 use crate::{engine::Caller, model::Limits};
 
 /// About how much memory a stream's unanswered requests may hold before it stops reading.
-const WINDOW_BYTES: usize = 16 << 20;
+pub const WINDOW_BYTES: usize = 16 << 20;
 /// A job's own share of that, which is mostly its channel.
 const JOB_BYTES: usize = 2048;
 

@@ -7,11 +7,12 @@ use tonic::{Request, Response, Status, Streaming};
 use tracing::info;
 
 use super::{
+    batch::Batch,
     call::busy,
     connection::Peer,
-    jobs::{Batch, Queries},
     metrics::Metrics,
     ordered::{Job, Ordered},
+    queries::Queries,
 };
 use crate::{
     engine::{Chunk, Engine},
