@@ -69,7 +69,7 @@ fn estimates() {
     // A server that allows no work tells its estimate for everything.
     let (refusing, working) = (server(0), server(u64::MAX));
     let wide_set: Vec<Jump> = (0..64).map(|index| (index / 8 * 2 - 7, index % 8 * 2 - 7)).collect();
-    let cases: [(&str, (i64, i64), &[Jump], Ask); 21] = [
+    let cases: [(&str, (i64, i64), &[Jump], Ask); 23] = [
         ("Step: knight, n=256, k=1000", (256, 256), &KNIGHT, Ask::Survival(1000)),
         ("Step: knight, n=10^18, k=4000", (1 << 60, 1 << 60), &KNIGHT, Ask::Survival(4000)),
         ("Step: camel, n=1000, k=1000", (1000, 1000), &leaper(1, 3), Ask::Survival(1000)),
@@ -78,14 +78,21 @@ fn estimates() {
         ("Step: 3 moves, n=2000, k=300", (2000, 2000), &DRIFTING, Ask::Survival(300)),
         ("Step: 3 moves, 10^4 x 3, k=600", (10_000, 3), &DRIFTING, Ask::Survival(600)),
         (
-            "Step, an exponent per square: 3 moves, 1 x 10^4, k=5000",
+            "Step, an exponent per square: 3 moves, 1 x 10^4, k=20,000",
+            (1, 10_000),
+            &[(0, 1), (0, 2), (0, -1)],
+            Ask::Survival(20_000),
+        ),
+        (
+            "Step: 3 moves, 1 x 10^4, k=5000",
             (1, 10_000),
             &[(0, 1), (0, 2), (0, -1)],
             Ask::Survival(5000),
         ),
+        ("Step: distribution, n=700, k=900", (700, 700), &KNIGHT, Ask::Distribution(900)),
         (
-            "Step, an exponent per square: distribution, n=700, k=900",
-            (700, 700),
+            "Step, an exponent per square: distribution, n=1400, k=900",
+            (1400, 1400),
             &KNIGHT,
             Ask::Distribution(900),
         ),

@@ -129,6 +129,10 @@ impl MoveSet {
         self.iter().map(|jump| jump.along(axis)).sum::<i64>() as f64 / self.len() as f64
     }
 
+    pub fn drifts(&self) -> bool {
+        Axis::BOTH.iter().any(|&axis| self.drift(axis) != 0.0)
+    }
+
     /// The mean squared change along `axis`.
     pub fn mean_square(&self, axis: Axis) -> f64 {
         self.iter().map(|jump| jump.along(axis).pow(2)).sum::<i64>() as f64 / self.len() as f64

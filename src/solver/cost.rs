@@ -2,7 +2,7 @@
 //!
 //! Everything is a double, because these run before a group is known to be of sensible size.
 
-use std::f64::consts::LOG10_2;
+use std::f64::consts::{LOG2_E, LOG10_2};
 
 use super::{
     Fold,
@@ -37,7 +37,7 @@ pub fn step(fold: Fold, moves: &MoveSet) -> f64 {
     }
     let terms = moves.len() as f64;
     let (per_cell, per_row) =
-        if moves.is_knight() { (0.25, 8.0) } else { (0.1 + 0.06 * terms, 6.0 + 1.5 * terms) };
+        if moves.is_knight() { (0.35, 10.0) } else { (0.1 + 0.06 * terms, 6.0 + 1.5 * terms) };
     let halo_rows = if fold.mirror_rows { moves.reach(Axis::Rows) as f64 } else { 0.0 };
     let halo_columns =
         if fold.mirror_columns || fold.diagonal { moves.reach(Axis::Columns) as f64 } else { 0.0 };
@@ -52,7 +52,7 @@ pub fn wide_step(fold: Fold, moves: &MoveSet) -> f64 {
 
 /// One move on integers of `bits` bits.
 pub fn exact_step(fold: Fold, moves: &MoveSet, bits: f64) -> f64 {
-    fold.cell_count() * (moves.len() as f64 + 1.0) * (8.0 + bits / 150.0) + 20.0
+    fold.cell_count() * (moves.len() as f64 + 1.0) * (11.0 + bits / 150.0) + 20.0
 }
 
 /// Reducing and printing one fraction of `digits` digits.
@@ -83,26 +83,50 @@ fn over_stages(group: &Group, step_work: impl Fn(Fold, &MoveSet, f64) -> f64) ->
 /// Stepping to `group.k` and taking `tables` tables on the way.
 pub fn stepping(group: &Group, tables: f64) -> Cost {
     let (fold, moves) = Fold::of(group, group.board);
-    let plain_moves = likely_plain_moves(group, &moves);
     let work = over_stages(group, |fold, moves, _| step(fold, moves));
-    let wide_moves = (group.k as f64 - plain_moves).max(0.0);
-    let wide_work = wide_moves * wide_step(fold, &moves);
+    // The stepper finds out for certain whether one exponent serves the table.
+    let Spread { likely, most } = Spread::of(group, &moves);
+    let wide_share = (1.0 - PLAIN_BITS as f64 / likely).max(0.0);
+    let wide_work = wide_share * group.k as f64 * wide_step(fold, &moves);
     Cost {
         work: work + wide_work + tables * (OVERHEAD + PER_CELL * fold.cell_count()),
-        memory: memory(fold, &moves, 2.0, if wide_moves > 0.0 { 16.0 } else { 8.0 }),
+        memory: memory(fold, &moves, 2.0, if most > PLAIN_BITS as f64 { 16.0 } else { 8.0 }),
         digits: 0.0,
     }
 }
 
-/// Moves that one exponent for the table will probably serve. The stepper finds out for certain.
-fn likely_plain_moves(group: &Group, moves: &MoveSet) -> f64 {
-    let (shorter, longer) =
-        (group.board.rows.min(group.board.columns), group.board.rows.max(group.board.columns));
-    let spreads_evenly = group.start().is_none()
-        && moves.has_opposites()
-        && Axis::BOTH.iter().all(|&axis| shorter > 2 * moves.reach(axis));
-    let moves_to_fill = PLAIN_BITS as f64 / (moves.len().max(1) as f64).log2();
-    if spreads_evenly || (longer as f64) < moves_to_fill { f64::INFINITY } else { moves_to_fill }
+/// About how many bits the values of a table would span after `group.k` moves.
+struct Spread {
+    likely: f64,
+    most: f64,
+}
+
+impl Spread {
+    fn of(group: &Group, moves: &MoveSet) -> Self {
+        let (rows, columns, k) = (group.board.rows, group.board.columns, group.k as f64);
+        let is_strip = Axis::BOTH.iter().any(|&axis| rows.min(columns) <= 2 * moves.reach(axis));
+        let bits_per_move = (moves.len().max(1) as f64).log2();
+        let keeps_spreading = bits_per_move * rows.max(columns) as f64 > PLAIN_BITS as f64;
+        if !keeps_spreading || (group.start().is_none() && !is_strip && moves.has_opposites()) {
+            return Self { likely: 0.0, most: 0.0 };
+        }
+        let most = k * bits_per_move;
+        let likely = if group.start().is_some() {
+            // The least likely squares are those that have only just come within reach.
+            let stride = Axis::BOTH.map(|axis| moves.reach(axis)).iter().sum::<u64>() as f64;
+            bits_per_move * 2.0 * rows.max(columns) as f64 / stride
+        } else if is_strip && rows.min(columns) > 1 {
+            most
+        } else {
+            // Near an edge, the survivors are those who resist the drift.
+            let [down, across] = Axis::BOTH.map(|axis| match moves.drift(axis).powi(2) {
+                0.0 => 0.0,
+                drift => drift / (2.0 * (moves.mean_square(axis) - drift)),
+            });
+            k * (down + across) * LOG2_E
+        };
+        Self { likely: likely.min(most), most }
+    }
 }
 
 /// Counting paths to `group.k` and taking `tables` tables on the way.
@@ -142,8 +166,12 @@ pub fn leaping(group: &Group, tables: f64) -> Cost {
 /// Solving for expected moves in doubles.
 pub fn iterating(group: &Group) -> Cost {
     let (fold, moves) = Fold::of(group, group.board);
-    let products =
-        if moves.has_opposites() { 1.0 } else { 3.0 } * expected::expected_iterations(group);
+    let per_iteration = match (moves.has_opposites(), group.moves.drifts()) {
+        (true, _) => 1.0,
+        (false, true) => 2.0,
+        (false, false) => 7.0,
+    };
+    let products = per_iteration * expected::expected_iterations(group);
     Cost {
         work: products * product(fold, &moves) + 40.0 * PER_CELL * fold.cell_count() + OVERHEAD,
         memory: memory(fold, &moves, 13.0, 8.0),
@@ -153,7 +181,7 @@ pub fn iterating(group: &Group) -> Cost {
 
 /// One product with the matrix in an iterative solver, and the vector work that goes with it.
 pub fn product(fold: Fold, moves: &MoveSet) -> f64 {
-    step(fold, moves) + 0.6 * Grid::estimated_len(fold, moves) + 200.0
+    step(fold, moves) + Grid::estimated_len(fold, moves) + 200.0
 }
 
 /// Solving for expected moves in fractions.

@@ -15,7 +15,7 @@ use super::{
     pace::pause,
     reduce::mean_exit_bound,
 };
-use crate::model::{Axis, Error, Group, Limits, Value};
+use crate::model::{Error, Group, Limits, Value};
 
 /// 1 in fixed point.
 const UNIT: i128 = 1 << 64;
@@ -24,8 +24,7 @@ const LARGEST_CORRECTION: f64 = 1e14;
 
 pub fn expected_iterations(group: &Group) -> f64 {
     let exit = mean_exit_bound(group.board, &group.moves);
-    let drifts = Axis::BOTH.iter().any(|&axis| group.moves.drift(axis) != 0.0);
-    30.0 + if drifts { exit } else { 3.0 * exit.sqrt() }
+    30.0 + if group.moves.drifts() { exit } else { 3.0 * exit.sqrt() }
 }
 
 pub async fn iterate(group: &Group, limits: &Limits) -> Result<Table, Error> {
