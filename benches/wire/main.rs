@@ -47,8 +47,11 @@ impl Workload<'_> {
     }
 
     fn stream(&self, mut client: Client) -> f64 {
-        let queries =
-            self.queries.to_vec().into_iter().map(|[n, k, row, column]| query(n, k, row, column));
+        // By index, because a closure over references is not `Send` for every lifetime.
+        let all = self.queries;
+        let queries = (0..all.len())
+            .map(|index| all[index])
+            .map(|[n, k, row, column]| query(n, k, row, column));
         let mut values = Vec::with_capacity(self.queries.len());
         self.time(async move {
             let mut answers = client.solve(stream::iter(queries)).await.unwrap().into_inner();

@@ -72,7 +72,7 @@ impl ConnectionArgs {
         };
         let text =
             fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+        let mut lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
         let token = lines.find(|line| !line.is_empty());
         Ok(Some(token.with_context(|| format!("{} holds no token", path.display()))?.to_owned()))
     }
