@@ -35,7 +35,7 @@ pub struct Engine {
     pub limits: Limits,
     pub stats: Stats,
     registry: RwLock<Registry>,
-    memory: Memory,
+    memory: Arc<Memory>,
     pool: Arc<Pool>,
 }
 

@@ -23,6 +23,8 @@ use crate::{
 
 /// About the size of a chunk, unless one exact number is larger.
 const CHUNK_BYTES: u64 = 128 << 10;
+/// A value and its logarithm.
+const SQUARE_BYTES: u64 = 16;
 /// Chunks that may be ready before the reader takes one.
 const CHUNKS_AHEAD: usize = 8;
 
@@ -103,6 +105,10 @@ impl Producer {
     async fn cached(&self) -> Option<(Arc<Table>, Lease)> {
         let engine = &self.caller.engine;
         let look_up = || engine.registry.read().cached(&self.reduced)?.clone().ok();
+        // One chunk of doubles never waits for its reader.
+        if !self.reduced.exact && self.order.region.area() <= (CHUNK_BYTES / SQUARE_BYTES).into() {
+            return Some((look_up()?, Lease::default()));
+        }
         let bytes = look_up()?.bytes();
         let lease = engine.memory.lease(&self.caller.client, bytes).await;
         Some((look_up()?, lease))
@@ -138,7 +144,8 @@ impl Producer {
 
     async fn send_table(&self, k: u64, table: &Table) {
         let view = self.view.onto(table.board());
-        let bytes_per_square = if self.reduced.exact { 64 + 3 * table.digits() } else { 16 };
+        let bytes_per_square =
+            if self.reduced.exact { 64 + 3 * table.digits() } else { SQUARE_BYTES };
         for region in self.order.region.pieces((CHUNK_BYTES / bytes_per_square).max(1)) {
             let squares = || region.squares().map(|square| view.locate(square));
             let values = squares().map(|square| table.value(square)).collect();

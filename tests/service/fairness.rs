@@ -52,3 +52,15 @@ async fn stalled_table_streams_hold_no_worker_and_compute_no_further() {
     assert!(server.solve(vec![slow_query()]).await[0].value() > 0.0);
     assert!(server.groups_solved().await < 1000);
 }
+
+#[tokio::test]
+async fn a_build_that_waits_for_memory_holds_up_no_smaller_one() {
+    let server = server_with(|config| config.limits.memory_limit = 64 << 20).await;
+    // Two of these do not fit together.
+    let large =
+        |n| Query { rules: rules(n, &[(-9, 0), (0, -9), (9, 9)]), ..query(n, 20_000, 0, 0) };
+    let _hog = Conversation::asking(&mut server.client().await, [large(1300), large(1301)]).await;
+    server.until("knight_queue_depth", 2.0).await;
+    assert!(server.solve(vec![query(1000, 1000, 0, 0)]).await[0].value() > 0.0);
+    assert_eq!(server.groups_solved().await, 1);
+}
