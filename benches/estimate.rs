@@ -69,7 +69,7 @@ fn estimates() {
     // A server that allows no work tells its estimate for everything.
     let (refusing, working) = (server(0), server(u64::MAX));
     let wide_set: Vec<Jump> = (0..64).map(|index| (index / 8 * 2 - 7, index % 8 * 2 - 7)).collect();
-    let cases: [(&str, (i64, i64), &[Jump], Ask); 23] = [
+    let cases: [(_, _, &[Jump], _); 23] = [
         ("Step: knight, n=256, k=1000", (256, 256), &KNIGHT, Ask::Survival(1000)),
         ("Step: knight, n=10^18, k=4000", (1 << 60, 1 << 60), &KNIGHT, Ask::Survival(4000)),
         ("Step: camel, n=1000, k=1000", (1000, 1000), &leaper(1, 3), Ask::Survival(1000)),

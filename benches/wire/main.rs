@@ -47,11 +47,8 @@ impl Workload<'_> {
     }
 
     fn stream(&self, mut client: Client) -> f64 {
-        // By index, because a closure over references is not `Send` for every lifetime.
-        let all = self.queries;
-        let queries = (0..all.len())
-            .map(|index| all[index])
-            .map(|[n, k, row, column]| query(n, k, row, column));
+        let owned = self.queries.to_vec();
+        let queries = owned.into_iter().map(|[n, k, row, column]| query(n, k, row, column));
         let mut values = Vec::with_capacity(self.queries.len());
         self.time(async move {
             let mut answers = client.solve(stream::iter(queries)).await.unwrap().into_inner();

@@ -2,49 +2,41 @@ use foldhash::HashMap;
 use tokio::sync::mpsc;
 
 use super::{
-    Caller, Pending,
+    Caller, Pending, Stats,
     pass::{self, Wish},
     registry::Registry,
     waiter::Slot,
 };
 use crate::{
     model::{Board, Error, Group, Question, Square, Value},
-    solver::{self, Table},
+    solver::{self, Table, View},
 };
 
 /// Cached answers are read this many at a time, so that their trips to memory overlap.
 const HITS_TOGETHER: usize = 256;
 
-/// Takes in the queries that arrived together.
-pub struct Intake<'a> {
-    caller: &'a Caller,
-    registry: &'a Registry,
-    answers: Pending,
-    unread_hits: Vec<(Slot, &'a Table, Square)>,
-    wishes: HashMap<Group, Wish>,
-}
-
-/// Queries sorted into answers and wishes, which the workers have not heard of yet.
+/// Queries that arrived together, sorted into answers and into wishes for the workers.
 pub struct Sorted<'a> {
     caller: &'a Caller,
     answers: Pending,
     wishes: HashMap<Group, Wish>,
 }
 
+/// Takes in one run of queries, under the cache's read lock.
+pub struct Intake<'a> {
+    registry: &'a Registry,
+    stats: &'a Stats,
+    answers: &'a mut Pending,
+    wishes: &'a mut HashMap<Group, Wish>,
+    unread_hits: Vec<(Slot, &'a Table, Square)>,
+    /// The last large group and its reduction, since neighbours often share them.
+    last_reduced: Option<(Group, (Group, View))>,
+}
+
 impl Caller {
-    /// Lets `ask` put `count` queries. It runs under the cache's read lock, so keep it brief.
-    pub fn take_in(&self, count: usize, ask: impl FnOnce(&mut Intake)) -> Sorted<'_> {
-        let registry = self.engine.registry.read();
-        let mut intake = Intake {
-            caller: self,
-            registry: &registry,
-            answers: Pending::new(count),
-            unread_hits: Vec::with_capacity(count.min(HITS_TOGETHER)),
-            wishes: HashMap::default(),
-        };
-        ask(&mut intake);
-        intake.read_hits();
-        Sorted { caller: self, answers: intake.answers, wishes: intake.wishes }
+    /// Makes room for `count` queries.
+    pub fn expect(&self, count: usize) -> Sorted<'_> {
+        Sorted { caller: self, answers: Pending::new(count), wishes: HashMap::default() }
     }
 }
 
@@ -69,11 +61,14 @@ impl Intake<'_> {
     }
 
     fn ask_reduced(&mut self, group: &Group, square: Square) {
-        let (reduced, view) = solver::reduce(group);
+        let last = self.last_reduced.take().filter(|(last, _)| last == group);
+        let last = last.unwrap_or_else(|| (group.clone(), solver::reduce(group)));
+        let (reduced, view) = &last.1;
         match view.locate(square) {
-            Some(square) => self.look_up(&reduced, group.board, square),
+            Some(square) => self.look_up(reduced, group.board, square),
             None => self.answers.push(Value::ZERO),
         }
+        self.last_reduced = Some(last);
     }
 
     #[inline(always)]
@@ -91,7 +86,7 @@ impl Intake<'_> {
     }
 
     fn read_hits(&mut self) {
-        self.caller.engine.stats.cache_hits.inc_by(self.unread_hits.len() as u64);
+        self.stats.cache_hits.inc_by(self.unread_hits.len() as u64);
         // Two short loops, because each trip to memory needs the one before it.
         let places: Vec<_> = self
             .unread_hits
@@ -117,6 +112,22 @@ impl Intake<'_> {
 }
 
 impl Sorted<'_> {
+    /// Lets `ask` put some more queries. Builds cannot land meanwhile, so keep it brief.
+    pub fn take_in(&mut self, ask: impl FnOnce(&mut Intake)) {
+        let engine = &self.caller.engine;
+        let registry = engine.registry.read();
+        let mut intake = Intake {
+            registry: &registry,
+            stats: &engine.stats,
+            answers: &mut self.answers,
+            wishes: &mut self.wishes,
+            unread_hits: Vec::new(),
+            last_reduced: None,
+        };
+        ask(&mut intake);
+        intake.read_hits();
+    }
+
     /// Whether some answer must wait for the workers.
     pub fn is_cold(&self) -> bool {
         !self.wishes.is_empty()

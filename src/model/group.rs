@@ -52,11 +52,10 @@ impl Group {
 }
 
 impl Hash for Group {
-    // Runs once for every query, so the usual group hashes in one multiplication or two.
+    // Runs once for every query, so the usual group hashes only what can vary.
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.board.rows ^ self.board.columns.rotate_left(32));
-        state.write_u64(self.k);
+        (self.board, self.k).hash(state);
         if self.exact || self.question != Question::Survival || !self.moves.is_knight() {
             self.hash_the_unusual(state);
         }

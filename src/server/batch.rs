@@ -1,12 +1,14 @@
 //! How `SolveBatch` turns its requests into replies.
 
 use std::{
-    future::poll_fn,
+    future::{self, poll_fn},
     mem, panic,
     task::{Context, Poll, ready},
+    time::{Duration, Instant},
 };
 
 use futures_util::{FutureExt, future::BoxFuture};
+use tokio::task::yield_now;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 
@@ -23,8 +25,11 @@ use crate::{
 /// A query, its slot and its share of a wish, where groups have a few queries each.
 const QUERY_BYTES: usize = 256;
 
-/// From this many queries, a batch is looked up on another thread while the next is decoded.
-const WORTH_A_TASK: usize = 1024;
+/// Queries that are taken in at a time.
+const RUN: usize = 1024;
+
+/// How long a batch may keep a thread from the sockets that it serves.
+const TURN: Duration = Duration::from_millis(1);
 
 /// One batch.
 pub struct Batch {
@@ -50,12 +55,9 @@ impl Job for Batch {
         let batch = batches.pop().unwrap_or_default();
         batch.check_lengths()?;
         let (id, with_log) = (echoed(batch.id.clone()), batch.with_log);
-        let answers = if batch.query_count() < WORTH_A_TASK {
-            complete(take_in(caller, batch)).boxed()
-        } else {
-            let caller = caller.clone();
-            on_its_own_task(async move { complete(take_in(&caller, batch)).await }).boxed()
-        };
+        let (is_long, answers) = (batch.query_count() > RUN, answer(caller.clone(), batch));
+        // A long batch is looked up beside the stream, which decodes the next one meanwhile.
+        let answers = if is_long { on_its_own_task(answers).boxed() } else { started(answers) };
         Ok(Self { id, with_log, answers: Some(answers) })
     }
 
@@ -82,32 +84,45 @@ impl Job for Batch {
     }
 }
 
-fn take_in(caller: &Caller, batch: QueryBatch) -> Pending {
-    let count = batch.query_count();
-    let sorted = caller.take_in(count, |intake| {
-        let mut group = match batch.template() {
-            Ok(group) => group,
-            Err(error) => return (0..count).for_each(|_| intake.refuse(error.clone())),
-        };
-        // Only the first error of each kind is reported, so the others need not be kept.
-        let mut firsts = Vec::<Error>::new();
-        for index in 0..count {
-            match batch.fill(index, &mut group) {
-                Ok(square) => intake.ask(&group, square),
-                Err(error) => {
-                    let first =
-                        place_of(&mut firsts, |first| is_alike(first, &error), || error.clone());
-                    intake.refuse(first.clone());
+async fn answer(caller: Caller, batch: QueryBatch) -> Pending {
+    let mut answers = take_in(&caller, batch).await;
+    poll_fn(|context| answers.poll_all(context)).await;
+    answers
+}
+
+async fn take_in(caller: &Caller, batch: QueryBatch) -> Pending {
+    let (count, mut template) = (batch.query_count(), batch.template());
+    let (mut sorted, mut turn_started) = (caller.expect(count), Instant::now());
+    // Only the first error of each kind is reported, so the others need not be kept.
+    let mut firsts = Vec::<Error>::new();
+    for first in (0..count).step_by(RUN) {
+        if first > 0 && turn_started.elapsed() > TURN {
+            yield_now().await;
+            turn_started = Instant::now();
+        }
+        let run = first..count.min(first + RUN);
+        sorted.take_in(|intake| match &mut template {
+            Err(error) => run.for_each(|_| intake.refuse(error.clone())),
+            Ok(group) => {
+                for index in run {
+                    match batch.fill(index, group) {
+                        Ok(square) => intake.ask(group, square),
+                        Err(error) => {
+                            let alike = |first: &Error| is_alike(first, &error);
+                            intake.refuse(place_of(&mut firsts, alike, || error.clone()).clone());
+                        }
+                    }
                 }
             }
-        }
-    });
+        });
+    }
     sorted.submit()
 }
 
-async fn complete(mut answers: Pending) -> Pending {
-    poll_fn(|context| answers.poll_all(context)).await;
-    answers
+/// Runs `work` up to its first wait, so that it goes on while earlier batches are pending.
+fn started(work: impl Future<Output = Pending> + Send + 'static) -> BoxFuture<'static, Pending> {
+    let mut work = work.boxed();
+    (&mut work).now_or_never().map_or(work, |answers| future::ready(answers).boxed())
 }
 
 /// Starts `work` at once. Otherwise it is as if awaited in place: a drop stops it, and a panic

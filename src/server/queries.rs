@@ -48,7 +48,8 @@ impl Job for Queries {
 
     fn start(caller: &Caller, mut queries: Vec<Query>) -> Result<Self, Status> {
         let mut ids = Vec::with_capacity(queries.len());
-        let sorted = caller.take_in(queries.len(), |intake| {
+        let mut sorted = caller.expect(queries.len());
+        sorted.take_in(|intake| {
             for query in &mut queries {
                 match query.validate() {
                     Ok((group, square)) => intake.ask(&group, square),

@@ -55,7 +55,8 @@ impl KnightService for Service {
             Err(error) => Err(error),
             Ok((group, square)) => {
                 let caller = peer.client.call(&self.engine);
-                let sorted = caller.take_in(1, |intake| intake.ask(&group, square));
+                let mut sorted = caller.expect(1);
+                sorted.take_in(|intake| intake.ask(&group, square));
                 let place = sorted.is_cold().then(|| peer.queue.try_acquire());
                 let _place = place.transpose().map_err(|_| self.queue_is_full())?;
                 let mut answers = sorted.submit();

@@ -41,11 +41,16 @@ impl Layers<f64> {
         let work = cost::step(self.grid.fold, &self.grid.moves);
         let reach = self.grid.moves.reach(Axis::Rows).max(1) as usize;
         let in_registers = kernel::fits_registers(self.grid.fold, &self.grid.moves);
+        let height = self.grid.fold.height();
+        // A band cannot pause, so one with very long rows makes fewer moves.
+        let band_work = work * LEAST_BAND as f64 / height as f64;
+        let swept = (RETREAT / reach).min((2.0 * STINT / band_work) as usize);
         let sweeps = reach <= LONGEST_JUMP
-            && self.grid.fold.height() > LEAST_BAND
-            && self.grid.len() >= LEAST_LEN;
+            && height > LEAST_BAND
+            && self.grid.len() >= LEAST_LEN
+            && swept > 1;
         while moves > 0 {
-            let most = if sweeps { RETREAT / reach } else { (STINT / work) as usize };
+            let most = if sweeps { swept } else { (STINT / work) as usize };
             let run = moves.min(most.max(1) as u64);
             if in_registers {
                 kernel::advance_in_registers(&self.grid, &mut self.current, run);
