@@ -68,8 +68,11 @@ pub async fn share_out<J: Send, R: Send>(
     let mut results = Vec::with_capacity(count);
     while results.len() < count {
         if threads > 1 && count > 1 {
-            let wave: Vec<J> = jobs.by_ref().take(wave).collect();
-            results.par_extend(wave.into_par_iter().with_max_len(1).map(&run));
+            // Each thread takes the next job, which balances better than halving the list.
+            let wave = jobs.by_ref().take(wave).enumerate().par_bridge();
+            let mut done: Vec<_> = wave.map(|(place, job)| (place, run(job))).collect();
+            done.sort_unstable_by_key(|&(place, _)| place);
+            results.extend(done.into_iter().map(|(_, result)| result));
         } else {
             results.extend(jobs.by_ref().take(wave).map(&run));
         }

@@ -118,7 +118,7 @@ impl Stepper {
             .map(|high_bits| Wide::new(f64::from_bits((high_bits as u64) << 32), 0).exponent);
         if most - least >= PLAIN_BITS {
             let (grid, scale) = (Grid::of(&self.group, layers.grid.fold.board), *scale);
-            let layers = layers.moved_to(grid, |&entry| Wide::new(entry, scale)).await;
+            let layers = layers.converted(grid, |&entry| Wide::new(entry, scale)).await;
             self.state = State::Wide { layers, since: self.done };
             return;
         }

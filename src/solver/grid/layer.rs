@@ -11,8 +11,15 @@ pub struct Layer<C> {
 
 impl<C: Clone + Default> Layer<C> {
     pub async fn zeros(len: usize) -> Self {
+        Self::default().into_zeros(len).await
+    }
+
+    /// Zeros in this layer's memory, whose pages need not be faulted in again.
+    pub async fn into_zeros(self, len: usize) -> Self {
         const BETWEEN_PAUSES: usize = 1 << 17;
-        let mut entries = Vec::<C>::with_capacity(len + LANES);
+        let mut entries = self.entries;
+        entries.clear();
+        entries.reserve_exact(len + LANES);
         let skipped = entries.as_ptr().align_offset(64) % LANES;
         while entries.len() + BETWEEN_PAUSES < skipped + len {
             entries.resize(entries.len() + BETWEEN_PAUSES, C::default());

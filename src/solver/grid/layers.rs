@@ -17,7 +17,7 @@ pub struct Layers<C> {
 impl<C: Cell> Layers<C> {
     /// Starts each (row, column) cell at `initial`.
     pub async fn new(grid: Grid, initial: impl Fn((usize, usize)) -> C) -> Self {
-        Self::by_rows(grid, |row, cells| {
+        Self::by_rows(grid, Layer::default(), |row, cells| {
             for (column, cell) in cells.iter_mut().enumerate() {
                 *cell = initial((row, column));
             }
@@ -25,8 +25,8 @@ impl<C: Cell> Layers<C> {
         .await
     }
 
-    async fn by_rows(grid: Grid, fill: impl Fn(usize, &mut [C])) -> Self {
-        let mut current = Layer::zeros(grid.len()).await;
+    async fn by_rows(grid: Grid, room: Layer<C>, fill: impl Fn(usize, &mut [C])) -> Self {
+        let mut current = room.into_zeros(grid.len()).await;
         for rows in grid.row_runs() {
             for row in rows {
                 fill(row, &mut current[grid.row(row)]);
@@ -50,15 +50,27 @@ impl<C: Cell> Layers<C> {
     /// Goes on with `group` on `board`, which is no smaller than the present one.
     pub async fn grow_to(&mut self, group: &Group, board: Board) {
         if board != self.grid.fold.board {
-            *self = self.moved_to(Grid::of(group, board), C::clone).await;
+            let room = mem::take(&mut self.next);
+            let grown = self.copy_to(Grid::of(group, board), room, C::clone).await;
+            let old = mem::replace(self, grown);
+            self.next = old.current.into_zeros(self.grid.len()).await;
         }
     }
 
-    /// Moves to `grid`, whose board may be larger: the middle squares then repeat.
-    pub async fn moved_to<D: Cell>(&mut self, grid: Grid, convert: impl Fn(&C) -> D) -> Layers<D> {
+    /// Goes on with another kind of number, on a `grid` like the present one.
+    pub async fn converted<D: Cell>(&mut self, grid: Grid, convert: impl Fn(&C) -> D) -> Layers<D> {
         self.next = Layer::default();
+        self.copy_to(grid, Layer::default(), convert).await
+    }
+
+    /// The board of `grid` may be larger: the middle squares then repeat.
+    async fn copy_to<D: Cell>(
+        &self,
+        grid: Grid,
+        room: Layer<D>,
+        convert: impl Fn(&C) -> D,
+    ) -> Layers<D> {
         let (old, from) = (self.grid.fold, grid.fold.board);
-        let this = &*self;
         let old_cell = |row, column| {
             old.cell(View::squeeze(
                 from,
@@ -66,19 +78,19 @@ impl<C: Cell> Layers<C> {
                 Square { row: row as u64, column: column as u64 },
             ))
         };
-        Layers::by_rows(grid, |row, cells: &mut [D]| {
+        Layers::by_rows(grid, room, |row, cells: &mut [D]| {
             // Up to the old middle, a row is a plain copy. Past it, each cell is looked up.
             let (old_row, _) = old_cell(row, 0);
             let copied = cells
                 .len()
                 .min(old.row_length(old_row))
                 .min(old.board.columns.div_ceil(2) as usize);
-            for (cell, old) in cells[..copied].iter_mut().zip(&this.current[this.grid.row(old_row)])
+            for (cell, old) in cells[..copied].iter_mut().zip(&self.current[self.grid.row(old_row)])
             {
                 *cell = convert(old);
             }
             for (column, cell) in cells.iter_mut().enumerate().skip(copied) {
-                *cell = convert(&this.current[this.grid.index(old_cell(row, column))]);
+                *cell = convert(&self.current[self.grid.index(old_cell(row, column))]);
             }
         })
         .await
