@@ -41,7 +41,8 @@ pub async fn request(caller: Caller, mut wishes: Vec<(Group, Wish)>, replies: Re
         if waiter.has_left() {
             break;
         }
-        let joined = match solver::plan(&group, &engine.limits) {
+        let known = engine.registry.read().plan(&group);
+        let joined = match known.map_or_else(|| solver::plan(&group, &engine.limits), Ok) {
             Ok(plan) => engine.registry.write().join(&group, real_board, plan, waiter),
             Err(refusal) => Joined::Serve(waiter, Err(refusal)),
         };

@@ -32,6 +32,7 @@ pub struct Family {
 }
 
 struct Flight {
+    plan: Plan,
     waiters: Vec<Waiter>,
     /// `None` once claimed.
     family: Option<Family>,
@@ -94,6 +95,11 @@ impl Registry {
         self.flights.len()
     }
 
+    /// The plan of a group that is on its way.
+    pub fn plan(&self, group: &Group) -> Option<Plan> {
+        self.flights.get(group).map(|flight| flight.plan)
+    }
+
     pub fn join(&mut self, group: &Group, real_board: Board, plan: Plan, waiter: Waiter) -> Joined {
         if let Some(outcome) = self.cache.get(group) {
             return Joined::Serve(waiter, outcome.clone());
@@ -104,7 +110,7 @@ impl Registry {
                 .entry(family.clone())
                 .or_default()
                 .insert(group.k, (group.clone(), plan.memory));
-            Flight { waiters: Vec::new(), family: Some(family) }
+            Flight { plan, waiters: Vec::new(), family: Some(family) }
         });
         if flight.waiters.len() == flight.waiters.capacity() {
             flight.waiters.retain(|waiter| !waiter.has_left());

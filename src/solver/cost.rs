@@ -47,7 +47,7 @@ pub fn step(fold: Fold, moves: &MoveSet) -> f64 {
 
 /// One move with an exponent for each cell.
 pub fn wide_step(fold: Fold, moves: &MoveSet) -> f64 {
-    (fold.cell_count() * 0.6 + fold.height() as f64 * 8.0) * (moves.len() as f64 + 2.0) + 20.0
+    (fold.cell_count() * 0.9 + fold.height() as f64 * 8.0) * (moves.len() as f64 + 2.0) + 20.0
 }
 
 /// One move on integers of `bits` bits.
@@ -114,7 +114,8 @@ impl Spread {
         let likely = if group.start().is_some() {
             // The least likely squares are those that have only just come within reach.
             let stride = Axis::BOTH.map(|axis| moves.reach(axis)).iter().sum::<u64>() as f64;
-            bits_per_move * 2.0 * rows.max(columns) as f64 / stride
+            let crossing = 2.0 * rows.max(columns) as f64 / stride;
+            if bits_per_move * crossing > PLAIN_BITS as f64 { most } else { 0.0 }
         } else if is_strip && rows.min(columns) > 1 {
             most
         } else {
