@@ -34,7 +34,7 @@ pub struct Grid {
     spare_rows: usize,
     /// Where each row starts, spare rows included, and where the last one ends.
     starts: Vec<usize>,
-    /// As (cell, copy), in the order of the cells' rows.
+    /// As (cell, copy). In the order of the cells, if the grid is high enough to be swept.
     halo: Vec<(usize, usize)>,
     /// Where each row's part of `halo` starts, and where the last one ends.
     halo_starts: Vec<usize>,
@@ -64,8 +64,10 @@ impl Grid {
                 }
             }
         }
-        // The stable sort is quick on what is nearly in order.
-        halo.sort_by_key(|&(cell, _)| cell);
+        if height > sweep::LEAST_BAND {
+            // The stable sort is quick on what is nearly in order.
+            halo.sort_by_key(|&(cell, _)| cell);
+        }
         for row in 0..height {
             halo_starts[row + 1] += halo_starts[row];
         }

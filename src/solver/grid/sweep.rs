@@ -22,7 +22,7 @@ const RETREAT: usize = 16;
 const LONGEST_JUMP: usize = 4;
 /// Rows at the end of a tile that are only read, or receive halo copies.
 const FRINGE: usize = 2 * LONGEST_JUMP;
-const LEAST_BAND: usize = 2 * (RETREAT + 2 * FRINGE);
+pub(super) const LEAST_BAND: usize = 2 * (RETREAT + 2 * FRINGE);
 /// Two layers shorter than this stay in the second-level cache anyway.
 const LEAST_LEN: usize = 32_768;
 
