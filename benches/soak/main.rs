@@ -102,7 +102,9 @@ fn large_query(variant: i64, k: i64) -> Query {
 }
 
 async fn large_tables() {
-    let server = Process::serve(&["--cache-size", "128MiB", "--memory-limit", "256MiB"]);
+    // Each thread has a heap of its own in which freed memory could linger.
+    let server =
+        Process::serve(&["--cache-size", "128MiB", "--memory-limit", "256MiB", "--threads", "8"]);
     let ask = async |variant| {
         all(connect(server.address).await.solve(stream::iter([large_query(variant, 20)])).await)
             .await
