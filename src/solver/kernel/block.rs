@@ -22,7 +22,13 @@ pub fn add<S: Simd>(simd: S, mut left: Block, right: Block) -> Block {
 /// The eight lanes from lane `FIRST` of `left` and `right` laid end to end.
 #[inline(always)]
 pub fn window<const FIRST: usize>(simd: impl Simd, left: Block, right: Block) -> Block {
-    // Where a block is two registers, the compiler would move it lane by lane.
+    // Left to itself, the compiler would move a block lane by lane.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(pulp::x86::V4 { avx512f, .. }) = (&simd as &dyn Any).downcast_ref() {
+        let lanes: [usize; LANES] = array::from_fn(|lane| FIRST + lane);
+        let (left, lanes, right) = (pulp::cast(left), pulp::cast(lanes), pulp::cast(right));
+        return pulp::cast(avx512f._mm512_permutex2var_pd(left, lanes, right));
+    }
     #[cfg(target_arch = "x86_64")]
     if let Some(pulp::x86::V3 { avx, .. }) = (&simd as &dyn Any).downcast_ref() {
         let quads: [_; 4] = pulp::cast([left, right]);
