@@ -5,6 +5,8 @@
 //! - [`client`] calls it, and resends what a lost connection left unanswered.
 //! - [`proto`] has the messages, and the generated client and server.
 
+#![forbid(unsafe_code)]
+
 pub mod client;
 mod engine;
 mod model;
