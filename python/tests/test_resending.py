@@ -3,8 +3,10 @@
 import contextlib
 import socket
 import threading
+import time
 
 import grpc
+import numpy as np
 import pytest
 
 import knight
@@ -14,12 +16,16 @@ from reference import assert_close
 
 
 class FlakyLink:
-    """Forwards to a server, and cuts each connection after `limit` bytes of replies."""
+    """Forwards to a server, and cuts each connection after `limit` bytes of replies.
 
-    def __init__(self, server, limit):
+    With `seconds`, the replies stall there, and the cut comes that much later.
+    """
+
+    def __init__(self, server, limit, seconds=0):
         host, port = server.address.split(":")
         self._target = (host, int(port))
         self._limit = limit
+        self._seconds = seconds
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         self.connections = 0
@@ -31,15 +37,16 @@ class FlakyLink:
                 near, _ = self._listener.accept()
                 far = socket.create_connection(self._target)
                 self.connections += 1
-                for route in [(near, far, 2**62), (far, near, self._limit)]:
+                for route in [(near, far, 2**62, 0), (far, near, self._limit, self._seconds)]:
                     threading.Thread(target=self._copy, args=route, daemon=True).start()
 
     @staticmethod
-    def _copy(source, sink, limit):
+    def _copy(source, sink, limit, seconds):
         with contextlib.suppress(OSError):
             while limit and (data := source.recv(min(limit, 65536))):
                 sink.sendall(data)
                 limit -= len(data)
+        time.sleep(seconds)
         with contextlib.suppress(OSError):
             sink.shutdown(socket.SHUT_RDWR)
         source.close()
@@ -56,14 +63,6 @@ def link(server):
         yield link
 
 
-@pytest.fixture
-def nobody():
-    """An address that refuses connections, held so that nothing else can take it."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"127.0.0.1:{held.getsockname()[1]}"
-
-
 def test_batches_resume(link):
     queries = reference.random_queries(300_000)
     with knight.Client(link.address) as client:
@@ -75,6 +74,17 @@ def test_a_range_of_tables_resumes(link):
     with knight.Client(link.address) as client:
         tables = list(client.survival_tables(150, 2, 12))
     assert_close(tables, [reference.survival(150, k) for k in range(2, 13)], 1e-12)
+    assert link.connections >= 3
+
+
+def test_a_range_gets_through_a_time_limit_as_each_table_renews_the_retries(server, client):
+    # Each stall outlasts `retry_for`.
+    with (
+        contextlib.closing(FlakyLink(server, 700_000, seconds=0.6)) as link,
+        knight.Client(link.address, retry_for=0.5) as cut_off,
+    ):
+        tables = list(cut_off.survival_tables(150, 40, 50))
+    np.testing.assert_array_equal(tables, list(client.survival_tables(150, 40, 50)))
     assert link.connections >= 3
 
 

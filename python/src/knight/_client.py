@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from knight import _batches, _tables
 from knight._batches import Queries
+from knight._channels import addresses
 from knight._exact import fraction
 from knight._game import Region, Rules, encode_region, encode_rules
 from knight._integers import integer
 from knight._tls import Tls
-from knight._transport import Settings, Transport, addresses
+from knight._transport import Settings, Transport
 from knight.v1 import knight_pb2 as pb
 
 _Int = int | np.integer[Any]
@@ -27,7 +28,7 @@ class Client:
         tls: Encrypt the connection.
         token: A bearer token from the server's token file.
         timeout: Seconds that each method may take, retries included.
-        retry_for: Seconds to wait for a lost or busy server, counted from its last reply.
+        retry_for: Seconds to keep trying after a first failure. Any result renews them.
     """
 
     def __init__(

@@ -1,43 +1,21 @@
-"""Connections, deadlines, and carrying on from where a lost call stopped."""
+"""Deadlines, and carrying on from where a lost call stopped."""
 
-import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import grpc
-from grpc_status import rpc_status
 
+from knight import _status
+from knight._channels import open_channel
 from knight._errors import CallError, QueryError
+from knight._retries import Retries
 from knight._tls import Tls
-from knight.v1 import knight_pb2 as pb
 from knight.v1.knight_pb2_grpc import KnightServiceStub
 
 T = TypeVar("T")
-
-_FIRST_PAUSE = 0.05
-_LONGEST_PAUSE = 1.0
-_CHANNEL_OPTIONS = [
-    # gRPC's own back-off grows to two minutes, and is by default shared with other channels.
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    ("grpc.use_local_subchannel_pool", 1),
-    # Only a ping tells a long build from a machine that has vanished.
-    ("grpc.keepalive_time_ms", 30_000),
-    ("grpc.http2.max_pings_without_data", 0),
-]
-
-
-def addresses(servers: str | Sequence[str]) -> list[str]:
-    servers = [servers] if isinstance(servers, str) else list(servers)
-    if not servers:
-        raise ValueError("give at least one server")
-    for server in servers:
-        if not server or server.startswith(("http://", "https://")):
-            raise ValueError(f"give a server as host:port (and tls= for TLS), not {server!r}")
-    return servers
 
 
 @dataclass(frozen=True)
@@ -83,7 +61,7 @@ class Transport:
 
     def __init__(self, servers: list[str], settings: Settings) -> None:
         self._servers = servers
-        self._channels = [_open_channel(server, settings.tls) for server in servers]
+        self._channels = [open_channel(server, settings.tls) for server in servers]
         self._stubs = [KnightServiceStub(channel) for channel in self._channels]
         self._metadata = (("authorization", f"Bearer {settings.token}"),) if settings.token else ()
         self._timeout = settings.timeout
@@ -107,7 +85,7 @@ class Transport:
         deadline = time.monotonic() + (self._timeout or float("inf"))
         current = self._preferred
         done = 0
-        pauses = self._pauses()
+        retries = None
         while done < count:
             left = None if self._timeout is None else deadline - time.monotonic()
             attempt = Attempt(self._stubs[current], left, self._metadata)
@@ -115,68 +93,35 @@ class Transport:
                 with attempt.open_calls:
                     for result in resume(attempt, done):
                         done += 1
-                        pauses = self._pauses()
+                        retries = None
                         self._preferred = current
                         yield result
             except grpc.RpcError as error:
                 # Once the last result is in, how the stream ends makes no difference.
-                if done < count:
-                    self._wait_or_raise(error, self._servers[current], pauses, deadline, query)
-                    current = (current + 1) % len(self._servers)
+                if done >= count:
+                    return
+                if refusal := _status.refusal(error):
+                    raise QueryError._from_proto(refusal, query or {}) from None
+                retries = retries or Retries(len(self._servers), current, self._retry_for)
+                current = self._wait_or_raise(error, current, retries, deadline)
             else:
                 if done < count:
                     message = f"the stream ended after {done} of {count} replies"
                     raise CallError(grpc.StatusCode.DATA_LOSS, message, self._servers[current])
 
-    def _pauses(self) -> Iterator[float]:
-        """The waits between attempts: only after every server has had its turn."""
-        left, pause = self._retry_for, _FIRST_PAUSE
-        while True:
-            yield from [0.0] * (len(self._servers) - 1)
-            if left <= 0:
-                return
-            wait = min(left, random.uniform(pause / 2, pause))
-            yield wait
-            left, pause = left - wait, min(2 * pause, _LONGEST_PAUSE)
-
     def _wait_or_raise(
-        self,
-        error: grpc.RpcError,
-        server: str,
-        pauses: Iterator[float],
-        deadline: float,
-        query: dict[str, int] | None,
-    ) -> None:
-        if refusal := _refusal(error):
-            raise QueryError._from_proto(refusal, query or {}) from None
+        self, error: grpc.RpcError, failed: int, retries: Retries, deadline: float
+    ) -> int:
+        """Returns the server to try next, once it is time to."""
         code, message = error.code(), error.details() or ""
-        if _is_transient(code, message) and (pause := next(pauses, None)) is not None:
+        if _status.is_transient(error) and (
+            retry := retries.after_failure(failed, _status.asked_delay(error))
+        ):
+            server, pause = retry
             time.sleep(max(0, min(pause, deadline - time.monotonic())))
             if time.monotonic() < deadline:
-                return
+                return server
         if time.monotonic() >= deadline:
             code = grpc.StatusCode.DEADLINE_EXCEEDED
             message = f"not finished within {self._timeout} s: {message}"
-        raise CallError(code, message, server) from None
-
-
-def _open_channel(server: str, tls: Tls | None) -> grpc.Channel:
-    if tls is None:
-        return grpc.insecure_channel(server, _CHANNEL_OPTIONS)
-    return grpc.secure_channel(server, tls._credentials(), _CHANNEL_OPTIONS)
-
-
-def _is_transient(code: grpc.StatusCode, message: str) -> bool:
-    if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.RESOURCE_EXHAUSTED):
-        return True
-    # A proxy that loses its replica resets the stream. gRPC reports that under several codes,
-    # and only the text tells it from a status that the server sent.
-    return "RST_STREAM" in message or "Stream removed" in message
-
-
-def _refusal(error: Any) -> pb.QueryError | None:
-    status = rpc_status.from_call(error)
-    refusal = pb.QueryError()
-    if status is not None and any(detail.Unpack(refusal) for detail in status.details):
-        return refusal
-    return None
+        raise CallError(code, message, self._servers[failed]) from None

@@ -6,14 +6,16 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 from pyspark.sql.types import AtomicType, IntegralType, StructType, VariantType
 
+from knight._channels import addresses
 from knight._game import Rules, encode_rules
 from knight._integers import integer
 from knight._tls import Tls
-from knight._transport import Settings, addresses
+from knight._transport import Settings
 from knight.spark._task import ANSWER_COLUMNS, QUERY_COLUMNS, Task
 from knight.v1 import knight_pb2 as pb
 
 _GROUP = ["n", "k"]
+_SPARK_DEFAULT_PARTITIONS = 200
 
 
 def with_answers(
@@ -97,7 +99,9 @@ def _partition(rows: DataFrame, rows_per_task: int) -> DataFrame:
     ]
     piece = sql.pmod(sql.xxhash64(*hashable), sql.col("pieces"))
     # A stated number stops Spark from merging partitions that are small in bytes but not in work.
-    partitions = int(rows.sparkSession.conf.get("spark.sql.shuffle.partitions") or 200)
+    # Some platforms allow "auto" for the setting.
+    setting = rows.sparkSession.conf.get("spark.sql.shuffle.partitions") or ""
+    partitions = int(setting) if setting.strip().isdecimal() else _SPARK_DEFAULT_PARTITIONS
     return (
         rows.join(sql.broadcast(huge), _GROUP, "left")
         .repartition(partitions, *_GROUP, piece)
