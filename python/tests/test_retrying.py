@@ -28,7 +28,8 @@ def failure(servers, retry_for=PATIENCE):
 
 def detail(kind, encoded):
     packed = Any(type_url=f"type.googleapis.com/{kind.DESCRIPTOR.full_name}", value=encoded)
-    return Status(details=[packed]).SerializeToString()
+    code, _name = Code.RESOURCE_EXHAUSTED.value
+    return Status(code=code, message="scripted", details=[packed]).SerializeToString()
 
 
 def busy(**delay):
@@ -61,6 +62,17 @@ def test_an_http_error_page_follows_the_grpc_mapping(status, code):
     assert error.code == code
     assert f"status: {status}" in error.message
     assert len(requests) == (2 if code == Code.UNAVAILABLE else 1)
+
+
+def test_the_last_error_names_the_http_status_even_if_grpc_loses_it_that_time():
+    # gRPC's own words. It loses the status only in a race, which a test cannot arrange.
+    named = fails(message="Received http2 header with status: 502")
+    lost = fails(Code.UNKNOWN, "Stream removed (Data frame with END_STREAM flag received)")
+    with ScriptedServer(named, lost) as proxy:
+        error = failure(proxy.address, retry_for=0.2)
+    assert len(proxy.call_times) > 1
+    assert error.code == Code.UNAVAILABLE
+    assert "status: 502" in error.message
 
 
 def test_slow_failures_use_up_the_time():

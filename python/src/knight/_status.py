@@ -19,6 +19,15 @@ def refusal(error: grpc.RpcError) -> pb.QueryError | None:
     return _detail(error, pb.QueryError)
 
 
+def clearer(error: grpc.RpcError, earlier: grpc.RpcError | None) -> grpc.RpcError:
+    """`error`, or the same server's `earlier` one if only that names a proxy's HTTP status."""
+    # When an error page arrives whole before a stream is read, gRPC reports only how it ended.
+    status_was_lost = "Data frame with END_STREAM" in (error.details() or "")
+    if status_was_lost and earlier and "http2 header with status" in (earlier.details() or ""):
+        return earlier
+    return error
+
+
 def is_transient(error: grpc.RpcError) -> bool:
     code, message = error.code(), error.details() or ""
     # gRPC maps a proxy's HTTP 429, 502, 503 and 504 to this too.

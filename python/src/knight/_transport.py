@@ -86,6 +86,7 @@ class Transport:
         current = self._preferred
         done = 0
         retries = None
+        failures: dict[int, grpc.RpcError] = {}
         while done < count:
             left = None if self._timeout is None else deadline - time.monotonic()
             attempt = Attempt(self._stubs[current], left, self._metadata)
@@ -93,7 +94,7 @@ class Transport:
                 with attempt.open_calls:
                     for result in resume(attempt, done):
                         done += 1
-                        retries = None
+                        retries, failures = None, {}
                         self._preferred = current
                         yield result
             except grpc.RpcError as error:
@@ -103,7 +104,8 @@ class Transport:
                 if refusal := _status.refusal(error):
                     raise QueryError._from_proto(refusal, query or {}) from None
                 retries = retries or Retries(len(self._servers), current, self._retry_for)
-                current = self._wait_or_raise(error, current, retries, deadline)
+                failures[current] = _status.clearer(error, failures.get(current))
+                current = self._wait_or_raise(failures[current], current, retries, deadline)
             else:
                 if done < count:
                     message = f"the stream ended after {done} of {count} replies"
