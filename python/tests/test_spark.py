@@ -107,6 +107,21 @@ def test_a_process_beside_each_executor(expensive, single_server_output):
     assert by_id(with_answers(expensive, binary=KNIGHT)) == single_server_output
 
 
+def test_automatic_shuffle_partitions_are_accepted(spark, server, monkeypatch):
+    # Apache Spark itself refuses to store this value, which other platforms allow.
+    stored = type(spark.conf).get
+
+    def get(conf, key, *default):
+        return "auto" if key == "spark.sql.shuffle.partitions" else stored(conf, key, *default)
+
+    queries = spark.range(1).selectExpr("3 n", "2 k", "0 row", "0 column")
+    with monkeypatch.context() as patch:
+        patch.setattr(type(spark.conf), "get", get)
+        answers = with_answers(queries, server.address)
+    # Running 200 tasks would take long, and show no more than the plan does.
+    assert answers.rdd.getNumPartitions() == 200
+
+
 def test_a_huge_group_is_spread_over_tasks(spark, server):
     queries = spark.range(200_000, numPartitions=1).selectExpr(
         "id", "3 n", "2 k", "0 row", "0 column"
