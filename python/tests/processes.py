@@ -1,11 +1,13 @@
 """Real servers on loopback."""
 
+import http.client
 import json
 import os
 import re
 import subprocess
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 import knight
@@ -52,9 +54,15 @@ class Process:
 
         return wait_until(found, repr(text))
 
+    def send_signal(self, number):
+        self._process.send_signal(number)
+
+    def wait(self):
+        return self._process.wait(PATIENCE)
+
     def stop(self):
         self._process.terminate()
-        return self._process.wait(PATIENCE)
+        return self.wait()
 
     def kill(self):
         self._process.kill()
@@ -80,3 +88,13 @@ class Server(Process):
     def info(self):
         with knight.Client(self.address) as client:
             return client.info()
+
+    def get(self, path):
+        """The HTTP status and the text of a page on the metrics port."""
+        with closing(http.client.HTTPConnection(self.metrics)) as connection:
+            connection.request("GET", path)
+            response = connection.getresponse()
+            return response.status, response.read().decode()
+
+    def open_streams(self):
+        return int(re.search(r"^knight_open_streams (\d+)", self.get("/metrics")[1], re.M)[1])

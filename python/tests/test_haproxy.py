@@ -3,6 +3,7 @@
 import csv
 import os
 import queue
+import signal
 import socket
 import subprocess
 import threading
@@ -24,33 +25,34 @@ pytestmark = pytest.mark.haproxy
 
 
 class Cluster:
-    def __init__(self, stack):
+    def __init__(self, stack, grace="2s", **settings):
         self._stack = stack
+        self._grace = grace
         self.replicas = {name: self._start("127.0.0.1:0", "127.0.0.1:0") for name in "ab"}
         # HAProxy cannot bind port 0, but it can be handed a socket that did.
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         self.address = f"127.0.0.1:{listener.getsockname()[1]}"
-        environment = os.environ | {"FRONTEND": f"fd@{listener.fileno()}"}
+        environment = os.environ | settings | {"FRONTEND": f"fd@{listener.fileno()}"}
         for name, replica in self.replicas.items():
             environment[f"REPLICA_{name.upper()}"] = replica.address
             environment[f"REPLICA_{name.upper()}_METRICS_PORT"] = replica.metrics.split(":")[1]
         command = ["haproxy", "-f", ROOT / "examples/haproxy.cfg"]
-        self._proxy = stack.enter_context(
+        self.proxy = stack.enter_context(
             Process(*command, env=environment, pass_fds=[listener.fileno()])
         )
 
     def _start(self, address, metrics):
         return self._stack.enter_context(
-            Server("--shutdown-grace=2s", address=address, metrics=metrics)
+            Server(f"--shutdown-grace={self._grace}", address=address, metrics=metrics)
         )
 
     def restart(self, name):
         """Returns once the health checks have seen the replica go and come back."""
         old = self.replicas[name]
         assert old.stop() == 0
-        self._proxy.wait_for_log(f"replicas/{name} is DOWN")
+        self.proxy.wait_for_log(f"replicas/{name} is DOWN")
         self.replicas[name] = self._start(old.address, old.metrics)
-        self._proxy.wait_for_log(f"replicas/{name} is UP")
+        self.proxy.wait_for_log(f"replicas/{name} is UP")
 
     def busy(self):
         """Waits for a replica to answer something, and names it."""
@@ -103,6 +105,37 @@ def test_the_python_client_survives_a_killed_replica(cluster):
         tables = np.array([reference.survival(25, moves) for moves in range(4)], float)
         assert_close(answers.result(), tables[k.ravel()])
     assert cluster.replicas[other(victim)].info().queries > 0
+
+
+def open_range(client, cluster):
+    """An unread range, larger than all the buffers on its way, and the replica that has it."""
+    tables = client.survival_tables(300, 0, 99)
+    next(tables)
+    (name,) = [name for name, replica in cluster.replicas.items() if replica.open_streams()]
+    return tables, name
+
+
+def test_a_call_on_a_frozen_replica_is_closed_and_resent(client):
+    with ExitStack() as stack:
+        cluster = Cluster(stack, CHECK_TIMEOUT="500ms")
+        proxied = stack.enter_context(knight.Client(cluster.address, timeout=PATIENCE))
+        tables, name = open_range(proxied, cluster)
+        cluster.replicas[name].send_signal(signal.SIGSTOP)
+        for table, direct in zip(tables, client.survival_tables(300, 1, 99), strict=True):
+            assert_close(table, direct, 1e-12)
+        cluster.proxy.wait_for_log(f"replicas/{name} is DOWN")
+
+
+def test_a_draining_replica_finishes_its_calls():
+    with ExitStack() as stack:
+        cluster = Cluster(stack, grace=f"{PATIENCE}s")
+        client = stack.enter_context(knight.Client(cluster.address, retry_for=0))
+        tables, name = open_range(client, cluster)
+        cluster.replicas[name].send_signal(signal.SIGTERM)
+        assert "is stopping" in cluster.proxy.wait_for_log("code: 503")
+        assert [client.survival(3, 2, 0, 0) for _ in range(4)] == [0.0625] * 4
+        assert sum(1 for _ in tables) == 99
+        assert cluster.replicas[name].wait() == 0
 
 
 def test_a_rolling_restart_during_knight_batch_answers_every_row_once(cluster, tmp_path):
