@@ -1,6 +1,7 @@
 version: v2
 modules:
   - path: proto
+    excludes: [proto/grpc]
 lint:
   use:
     - STANDARD
@@ -9,3 +10,6 @@ lint:
     - RPC_REQUEST_RESPONSE_UNIQUE
     - RPC_REQUEST_STANDARD_NAME
     - RPC_RESPONSE_STANDARD_NAME
+breaking:
+  use:
+    - FILE

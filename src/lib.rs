@@ -3,16 +3,16 @@
 //! - [`Walk`] solves a table directly.
 //! - [`server`] runs the service, on sockets or inside this process.
 //! - [`client`] calls it, and resends what a lost connection left unanswered.
-//! - [`proto`] has the messages, and the generated client and server.
-
-#![forbid(unsafe_code)]
+//! - [`v1`] has the messages. [`proto`] has them as first released, with tonic's client and server.
 
 pub mod client;
 mod engine;
 mod model;
+mod pem;
 pub mod proto;
 pub mod server;
 mod solver;
+pub mod v1;
 mod walk;
 
 pub use model::{Error, ErrorKind};

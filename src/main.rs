@@ -1,9 +1,11 @@
 //! The `knight` command.
 
-mod allocator;
 mod cli;
 
+/// glibc's allocator keeps freed tables in a heap for each thread, far past the memory bound.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
-    allocator::release_large_blocks();
     cli::main()
 }

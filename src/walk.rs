@@ -1,8 +1,6 @@
-use std::iter;
-
 use crate::{
-    model::{Board, Error, Group, Limits, MoveSet, Question, Value, move_count},
-    solver::{self, Build, View, pace},
+    model::{Board, Error, Group, Limits, MoveSet, Question, Rules, Value, move_count},
+    solver::{self, View, Wanted, slices},
 };
 
 /// A board and its moves, for solving tables on the calling thread, without a server.
@@ -31,7 +29,7 @@ pub struct Walk {
 /// An answer for every square of a board.
 #[derive(Debug)]
 pub struct Table {
-    board: Board,
+    group: Group,
     view: View,
     table: solver::Table,
 }
@@ -70,12 +68,13 @@ impl Walk {
 
     fn solve(&self, question: Question, k: i64) -> Result<Table, Error> {
         let (board, k) = (Board::new(self.n, self.width)?, move_count("k", Some(k), 0)?);
-        let moves = MoveSet::new(self.moves.iter().copied())?;
-        let (group, view) = solver::reduce(&Group { board, moves, question, k, exact: false });
+        let rules = Rules { moves: MoveSet::new(self.moves.iter().copied())? };
+        let asked = Group { board, rules, question, k, exact: false };
+        let (group, view) = solver::reduce(&asked);
         let plan = solver::plan(&group, &Limits::DEFAULT)?;
-        let mut build = Build::new(group, plan.method, iter::once(k), Limits::DEFAULT);
-        let (_, table) = pace::finish(build.next()).ok_or_else(Error::lost)?;
-        Ok(Table { board, view, table: table? })
+        let mut run = plan.family(&group, board).start(Limits::DEFAULT);
+        slices::finish(run.advance(k, Wanted::UpTo(k)))?;
+        Ok(Table { group: asked, view, table: slices::finish(run.table()) })
     }
 }
 
@@ -91,7 +90,8 @@ impl Table {
     }
 
     fn at(&self, row: i64, column: i64) -> Option<Value> {
-        let square = self.board.square(Some(row), Some(column)).ok()?;
-        Some(self.table.value(self.view.locate(square)))
+        let square = self.group.board.square(Some(row), Some(column)).ok()?;
+        let certain = solver::certain_survival(&self.group, square);
+        Some(certain.unwrap_or_else(|| self.table.value(self.view.locate(square))))
     }
 }

@@ -17,7 +17,7 @@ use support::{
     median,
     process::Process,
     time,
-    wire::{all, connect, metric, query, rules},
+    wire::{all, assert_right, connect, metric, query, rules},
 };
 use tokio::time::sleep;
 use user::{Game, User};
@@ -109,9 +109,35 @@ async fn large_tables() {
         all(connect(server.address).await.solve(stream::iter([large_query(variant, 20)])).await)
             .await
     };
-    assert!(join_all((0..50).map(ask)).await.iter().all(|answers| answers[0].value() > 0.0));
+    for answers in join_all((0..50).map(ask)).await {
+        // No walk of 20 moves from a corner feels the far edges.
+        assert_right(&large_query(0, 20), &answers[0]);
+    }
     let (peak, bound) = (server.mebibytes("VmHWM"), 128.0 + 256.0 + 128.0);
     println!("50 large tables at once: peak {peak:.0} MiB of {bound} allowed");
+    assert!(peak <= bound);
+}
+
+/// Their layers are of a few MiB, which an allocator is the most tempted to keep.
+async fn cancelled_builds() {
+    let server =
+        Process::serve(&["--cache-size", "0", "--memory-limit", "256MiB", "--threads", "8"]);
+    let cancel = async |seed| {
+        let (mut random, mut client) =
+            (fastrand::Rng::with_seed(seed), connect(server.address).await);
+        for _ in 0..12 {
+            let endless = |n| Query {
+                rules: rules(n, &[(-9, 0), (0, -9), (9, 8), (0, 1)]),
+                ..query(n, 100_000, 0, 0)
+            };
+            let queries: Vec<_> = (0..8).map(|_| endless(random.i64(350..700))).collect();
+            let _answers = client.solve(stream::iter(queries)).await.unwrap();
+            sleep(Duration::from_millis(random.u64(50..600))).await;
+        }
+    };
+    join_all((0..32).map(cancel)).await;
+    let (peak, bound) = (server.mebibytes("VmHWM"), 256.0 + 128.0);
+    println!("3,000 cancelled builds: peak {peak:.0} MiB of {bound} allowed");
     assert!(peak <= bound);
 }
 
@@ -125,8 +151,9 @@ async fn behind_long_builds() {
     let mut waits = Vec::new();
     for k in 1..=100 {
         let started = Instant::now();
-        assert!(other.solve_one(query(25, k, 0, 0)).await.unwrap().into_inner().value() > 0.0);
+        let answer = other.solve_one(query(25, k, 0, 0)).await.unwrap();
         waits.push(started.elapsed().as_secs_f64());
+        assert_right(&query(25, k, 0, 0), answer.get_ref());
     }
     let cancelled = Instant::now();
     drop(builds);
@@ -158,6 +185,7 @@ async fn main() {
         .map_or(Duration::from_secs(600), |text| humantime::parse_duration(text).unwrap());
     let games = Arc::new(Game::all());
     large_tables().await;
+    cancelled_builds().await;
     behind_long_builds().await;
     never_reading().await;
     many_streams(&games).await;

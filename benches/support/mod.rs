@@ -9,6 +9,10 @@ use std::{env, time::Instant};
 
 pub use shared::*;
 
+/// The one that `knight` runs on.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs the contestants in turn for `rounds` rounds, after one to warm up. Each returns its time
 /// in seconds, and the result is the median of each.
 pub fn medians<const N: usize>(

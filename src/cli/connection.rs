@@ -1,9 +1,10 @@
 //! The flags that say which server answers.
 
-use std::{fs, path::PathBuf, time::Duration};
+use std::{fs::File, io, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
+use encoding_rs_io::DecodeReaderBytes;
 use knight_service::{
     client::{Client, ConnectOptions},
     server::{self, LimitsConfig, ServerConfig},
@@ -71,8 +72,9 @@ impl ConnectionArgs {
             return Ok(self.token.clone());
         };
         let text =
-            fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let mut lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
+            File::open(path).and_then(|file| io::read_to_string(DecodeReaderBytes::new(file)));
+        let text = text.with_context(|| format!("cannot read {}", path.display()))?;
+        let mut lines = text.split(['\n', '\r']).map(str::trim);
         let token = lines.find(|line| !line.is_empty());
         Ok(Some(token.with_context(|| format!("{} holds no token", path.display()))?.to_owned()))
     }

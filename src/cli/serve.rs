@@ -10,6 +10,9 @@ use clap::{Args, ValueEnum};
 use knight_service::server::{Server, ServerConfig};
 use tracing_subscriber::EnvFilter;
 
+/// For the listeners, the metrics port and the runtime.
+const SPARE_DESCRIPTORS: u64 = 128;
+
 #[derive(Args, Debug)]
 pub struct ServeArgs {
     #[command(flatten)]
@@ -34,7 +37,20 @@ pub async fn run(args: ServeArgs) -> anyhow::Result<()> {
     start_logging(args.log_format, &args.log_level)?;
     // Before the server is announced, so that a prompt signal already stops it cleanly.
     let stop = stop_signal().context("cannot listen for signals")?;
-    Server::bind(args.server).await?.run(stop).await;
+    let descriptors = args.server.max_connections as u64 + SPARE_DESCRIPTORS;
+    let server = Server::bind(args.server).await?;
+    let limit = rlimit::increase_nofile_limit(descriptors);
+    server
+        .run(async {
+            if let Some(limit) = limit.ok().filter(|&limit| limit < descriptors) {
+                tracing::warn!(
+                    limit,
+                    "too few files may be open for --max-connections; see ulimit -Hn"
+                );
+            }
+            stop.await;
+        })
+        .await;
     Ok(())
 }
 

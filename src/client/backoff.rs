@@ -3,6 +3,7 @@ use std::{
     time::Duration,
 };
 
+use tokio::time::{Instant, sleep};
 use tonic::Status;
 
 use super::{ClientError, error};
@@ -10,38 +11,44 @@ use super::{ClientError, error};
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 
-/// Pauses that double, until they add up to a budget with no progress in between.
+/// Pauses that double, until a budget has passed since the first failure with no progress.
+///
+/// An attempt that is under way is never cut short: it may simply be a long build.
 #[derive(Debug)]
 pub(super) struct Backoff {
     budget: Duration,
-    waited: Duration,
+    first_failure: Option<Instant>,
+    paused: Duration,
 }
 
 impl Backoff {
     pub fn new(budget: Duration) -> Self {
-        Self { budget, waited: Duration::ZERO }
+        Self { budget, first_failure: None, paused: Duration::ZERO }
     }
 
     /// Records progress, which earns a fresh budget.
     pub fn reset(&mut self) {
-        self.waited = Duration::ZERO;
+        *self = Self::new(self.budget);
     }
 
     /// Returns when it is time for the next attempt, or with the reason not to make one.
     pub async fn wait_after(&mut self, status: Status) -> Result<(), ClientError> {
-        if !error::is_worth_retrying(&status) {
+        let Some(least_pause) = error::retry_delay(&status) else {
             return Err(ClientError::Failed(status));
-        }
-        if self.waited >= self.budget {
+        };
+        let left = self
+            .budget
+            .saturating_sub(self.first_failure.get_or_insert_with(Instant::now).elapsed());
+        if left <= least_pause {
             return Err(ClientError::GaveUp(status));
         }
         // Jitter keeps the clients of a restarted server from all returning at once.
         let jitter = 0.5 + (RandomState::new().hash_one(()) % 512) as f64 / 1024.0;
-        let pause = self.waited.clamp(FIRST_PAUSE, LONGEST_PAUSE).mul_f64(jitter);
-        let pause = pause.min(self.budget - self.waited);
+        let pause = self.paused.clamp(FIRST_PAUSE, LONGEST_PAUSE).mul_f64(jitter);
+        let pause = pause.saturating_add(least_pause).min(left);
         tracing::warn!(cause = error::describe(&status), ?pause, "retrying");
-        self.waited += pause;
-        tokio::time::sleep(pause).await;
+        self.paused = self.paused.saturating_add(pause);
+        sleep(pause).await;
         Ok(())
     }
 }

@@ -1,6 +1,10 @@
-use std::{error::Error, iter};
+use std::{error::Error, iter, time::Duration};
 
 use tonic::{Code, Status};
+use tonic_types::StatusExt;
+
+use super::link::HTTP_STATUS;
+use crate::pem;
 
 /// Why a call has no result.
 #[derive(Debug, thiserror::Error)]
@@ -30,13 +34,20 @@ pub enum ClientError {
 pub(super) fn is_transport_failure(status: &Status) -> bool {
     // tonic attaches no source to a body that a proxy cut off, between messages or inside one.
     status.source().is_some()
-        || status.code() == Code::Unknown
+        || (status.code() == Code::Unknown && !status.metadata().contains_key(HTTP_STATUS))
         || (status.code() == Code::Internal && status.message().contains("Unexpected EOF"))
 }
 
-pub(super) fn is_worth_retrying(status: &Status) -> bool {
-    matches!(status.code(), Code::Unavailable | Code::ResourceExhausted)
-        || is_transport_failure(status)
+/// The least to wait before another attempt, or `None` if that could not succeed.
+pub(super) fn retry_delay(status: &Status) -> Option<Duration> {
+    let told = status.get_details_retry_info().and_then(|info| info.retry_delay);
+    let may_pass = match status.code() {
+        Code::Unavailable => true,
+        // Release 0.1.0 sends no retry info when it ends a stalled stream.
+        Code::ResourceExhausted => told.is_some() || status.message().contains("--stall-timeout"),
+        _ => false,
+    };
+    (may_pass || is_transport_failure(status)).then(|| told.unwrap_or_default())
 }
 
 /// The server's message, or the root cause: the layers above it only say "transport error".
@@ -49,7 +60,9 @@ pub(super) fn describe(status: &Status) -> String {
 }
 
 pub(super) fn root_cause(error: &(dyn Error + 'static)) -> String {
-    iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+    let root = iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+    let cause = root.to_string();
+    if cause.contains(pem::AUTHORITY_FAULT) { pem::AUTHORITY_ADVICE.to_owned() } else { cause }
 }
 
 pub(super) fn ended_early() -> Status {

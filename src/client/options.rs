@@ -1,15 +1,14 @@
 use std::{
-    fmt, fs,
+    fmt,
     path::{Path, PathBuf},
     time::Duration,
 };
 
-use tonic::{
-    metadata::AsciiMetadataValue,
-    transport::{Certificate, ClientTlsConfig, Endpoint, Identity},
-};
+use http::HeaderValue;
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 
 use super::{ClientError, error::root_cause};
+use crate::pem;
 
 pub(super) const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const KEEPALIVE: Duration = Duration::from_secs(20);
@@ -31,7 +30,7 @@ pub struct ConnectOptions {
     pub client_cert: Option<PathBuf>,
     /// PEM private key of `client_cert`.
     pub client_key: Option<PathBuf>,
-    /// How long to pause in all, with no answer in between, before giving up. One minute.
+    /// How long after a failure, with no answer since, to go on trying. One minute.
     pub retry_for: Duration,
 }
 
@@ -86,9 +85,9 @@ impl ConnectOptions {
         }
     }
 
-    pub(super) fn authorization(&self) -> Result<Option<AsciiMetadataValue>, ClientError> {
+    pub(super) fn authorization(&self) -> Result<Option<HeaderValue>, ClientError> {
         let Some(token) = &self.token else { return Ok(None) };
-        let mut header = AsciiMetadataValue::try_from(format!("Bearer {token}"))
+        let mut header = HeaderValue::try_from(format!("Bearer {token}"))
             .map_err(|_| ClientError::Options("the token holds a control character".into()))?;
         header.set_sensitive(true);
         Ok(Some(header))
@@ -96,25 +95,25 @@ impl ConnectOptions {
 
     fn tls(&self) -> Result<ClientTlsConfig, ClientError> {
         let mut tls = match &self.tls_ca {
-            Some(path) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem(path)?)),
+            Some(path) => ClientTlsConfig::new()
+                .ca_certificate(Certificate::from_pem(read(path, "CERTIFICATE")?)),
             None => ClientTlsConfig::new().with_native_roots(),
         };
         if let Some(domain) = &self.tls_domain {
             tls = tls.domain_name(domain);
         }
         match (&self.client_cert, &self.client_key) {
-            (Some(cert), Some(key)) => Ok(tls.identity(Identity::from_pem(pem(cert)?, pem(key)?))),
+            (Some(cert), Some(key)) => Ok(tls.identity(Identity::from_pem(
+                read(cert, "CERTIFICATE")?,
+                read(key, "PRIVATE KEY")?,
+            ))),
             (None, None) => Ok(tls),
             _ => Err(ClientError::Options("give both the client certificate and its key".into())),
         }
     }
 }
 
-fn pem(path: &Path) -> Result<Vec<u8>, ClientError> {
-    let cause = match fs::read(path) {
-        Ok(pem) if String::from_utf8_lossy(&pem).contains("-----BEGIN") => return Ok(pem),
-        Ok(_) => "it is not a PEM file".to_owned(),
-        Err(error) => error.to_string(),
-    };
-    Err(ClientError::Options(format!("cannot read {}: {cause}", path.display())))
+fn read(path: &Path, kind: &str) -> Result<Vec<u8>, ClientError> {
+    pem::read(path, kind)
+        .map_err(|cause| ClientError::Options(format!("cannot read {}: {cause}", path.display())))
 }

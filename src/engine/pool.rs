@@ -1,18 +1,24 @@
 //! The workers: an executor that polls one slice of one task at a time, in a fair order.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use async_task::{Runnable, Task};
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
-use super::{Caller, caller::next_id, turns::Turns};
-use crate::solver::pace;
+use super::turns::Turns;
+use crate::solver::slices;
 
 /// Work, in about nanoseconds, above which a task lets its call's shorter ones go first.
-const LONG_WORK: u64 = 2_000_000;
+const LONG_WORK: f64 = 2e6;
 
-/// Clients take turns, and so do each client's calls. Within a call the oldest task runs to its
+/// Connections take turns, and so do the calls of each. Within a call the oldest task runs to its
 /// end, so that answers come in the order in which they are sent.
 type ReadyTasks = Turns<Turns<BTreeMap<(bool, u64), Runnable>>>;
 
@@ -35,24 +41,23 @@ impl Pool {
     fn run_one_slice(&self) {
         let next = self.ready.lock().take(|calls| calls.take(BTreeMap::pop_first));
         if let Some((_, task)) = next {
-            pace::slice(|| {
+            slices::slice(|| {
                 task.run();
             });
         }
     }
-}
 
-impl Caller {
-    /// Runs `future` on the workers. Dropping the task stops it; a waiting one holds no worker.
-    pub(super) fn spawn(
-        &self,
-        work: u64,
+    /// Runs `future` in the turns of a call. While it waits, it holds no worker.
+    pub fn spawn(
+        self: &Arc<Self>,
+        connection: u64,
+        call: u64,
+        work: f64,
         future: impl Future<Output = ()> + Send + 'static,
     ) -> Task<()> {
-        let (pool, client, call) = (self.engine.pool.clone(), self.client.id, self.id);
-        let rank = (work > LONG_WORK, next_id());
+        let (pool, rank) = (self.clone(), (work > LONG_WORK, next_id()));
         let schedule = move |task| {
-            pool.ready.lock().queue(client).queue(call).insert(rank, task);
+            pool.ready.lock().queue(connection).queue(call).insert(rank, task);
             let runner = pool.clone();
             pool.threads.spawn(move || runner.run_one_slice());
         };
@@ -60,4 +65,10 @@ impl Caller {
         runnable.schedule();
         task
     }
+}
+
+/// Unique, and larger than every earlier one.
+pub fn next_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, hash::BuildHasher, time::Duration};
 
 use foldhash::{HashMap, fast::RandomState};
 use quick_cache::{
@@ -8,30 +8,29 @@ use quick_cache::{
 
 use super::waiter::{Outcome, Waiter};
 use crate::{
-    model::{Board, ErrorKind, Group, Question},
-    solver::{Method, Plan},
+    model::{Board, ErrorKind, Group},
+    solver::{Family, Plan},
 };
 
-/// Every table that is cached or on its way, under one lock so that none is built twice.
+/// Groups share these by their hash, which at worst costs a table that was not needed.
+const TALLIES: usize = 1 << 14;
+/// A group gets its table once it has cost this many times as much without one.
+const TABLE_PAYBACK: f64 = 8.0;
+
+/// Every table that is cached or awaited, under one lock so that none is built twice.
 ///
-/// A flight starts *unclaimed*. Everyone who joins it then queues a pass of their own, so nobody
-/// depends on another's place in the queue, and the first pass to start claims it.
+/// An awaited table starts *unclaimed*. Everyone who joins it then queues a build of their own, so
+/// nobody depends on another's place in the queue, and the first build to start claims it.
 pub struct Registry {
     cache: Cache<Group, Outcome, Bytes, RandomState>,
-    flights: HashMap<Group, Flight>,
-    /// By k, with the memory that each needs.
-    unclaimed: HashMap<Family, BTreeMap<u64, (Group, u64)>>,
+    awaited: HashMap<Group, Awaited>,
+    /// By k.
+    unclaimed: HashMap<Family, BTreeMap<u64, Group>>,
+    /// Nanoseconds spent on answering groups without their tables.
+    tallies: Vec<f32>,
 }
 
-/// Groups that one pass can build.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Family {
-    /// Its k is 0.
-    group: Group,
-    pub method: Method,
-}
-
-struct Flight {
+struct Awaited {
     plan: Plan,
     waiters: Vec<Waiter>,
     /// `None` once claimed.
@@ -42,7 +41,7 @@ struct Flight {
 pub enum Joined {
     /// The outcome is known already.
     Serve(Waiter, Outcome),
-    QueuePass(Family, Plan),
+    QueueBuild(Family, Plan),
     Wait,
 }
 
@@ -52,26 +51,8 @@ struct Bytes;
 impl Weighter<Group, Outcome> for Bytes {
     fn weight(&self, group: &Group, outcome: &Outcome) -> u64 {
         const ENTRY_BYTES: u64 = 256;
-        ENTRY_BYTES
-            + size_of_val(&*group.moves) as u64
-            + outcome.as_ref().map_or(ENTRY_BYTES, |table| table.bytes())
-    }
-}
-
-impl Family {
-    /// The family of a reduced `group` that was asked about `real_board`.
-    pub fn new(group: &Group, real_board: Board, method: Method) -> Self {
-        // Stepping passes through the reduced board of every smaller k.
-        let grows =
-            group.question == Question::Survival && matches!(method, Method::Step | Method::Count);
-        Self {
-            group: Group {
-                board: if grows { real_board } else { group.board },
-                k: 0,
-                ..group.clone()
-            },
-            method,
-        }
+        let outcome = outcome.as_ref().map_or(ENTRY_BYTES, |table| table.bytes());
+        ENTRY_BYTES + group.rules.bytes() as u64 + outcome
     }
 }
 
@@ -79,7 +60,8 @@ impl Registry {
     pub fn new(cache_bytes: u64) -> Self {
         let cache =
             Cache::with(cache_bytes, Bytes, RandomState::default(), DefaultLifecycle::default());
-        Self { cache, flights: HashMap::default(), unclaimed: HashMap::default() }
+        let (awaited, unclaimed) = Default::default();
+        Self { cache, awaited, unclaimed, tallies: vec![0.0; TALLIES] }
     }
 
     #[inline]
@@ -91,46 +73,44 @@ impl Registry {
         self.cache.weight()
     }
 
-    pub fn flight_count(&self) -> usize {
-        self.flights.len()
+    pub fn awaited(&self) -> usize {
+        self.awaited.len()
     }
 
-    /// The plan of a group that is on its way.
+    /// The plan of a group that is awaited.
     pub fn plan(&self, group: &Group) -> Option<Plan> {
-        self.flights.get(group).map(|flight| flight.plan)
+        self.awaited.get(group).map(|awaited| awaited.plan)
     }
 
     pub fn join(&mut self, group: &Group, real_board: Board, plan: Plan, waiter: Waiter) -> Joined {
         if let Some(outcome) = self.cache.get(group) {
             return Joined::Serve(waiter, outcome.clone());
         }
-        let flight = self.flights.entry(group.clone()).or_insert_with(|| {
-            let family = Family::new(group, real_board, plan.method);
-            self.unclaimed
-                .entry(family.clone())
-                .or_default()
-                .insert(group.k, (group.clone(), plan.memory));
-            Flight { plan, waiters: Vec::new(), family: Some(family) }
+        let awaited = self.awaited.entry(group.clone()).or_insert_with(|| {
+            let family = plan.family(group, real_board);
+            self.unclaimed.entry(family.clone()).or_default().insert(group.k, group.clone());
+            Awaited { plan, waiters: Vec::new(), family: Some(family) }
         });
-        if flight.waiters.len() == flight.waiters.capacity() {
-            flight.waiters.retain(|waiter| !waiter.has_left());
+        if awaited.waiters.len() == awaited.waiters.capacity() {
+            awaited.waiters.retain(|waiter| !waiter.has_left());
         }
-        flight.waiters.push(waiter);
-        flight.family.clone().map_or(Joined::Wait, |family| Joined::QueuePass(family, plan))
+        awaited.waiters.push(waiter);
+        awaited.family.clone().map_or(Joined::Wait, |family| Joined::QueueBuild(family, plan))
     }
 
-    /// Claims the flights of `family` that fit in `memory`, by k, and forgets the unwanted ones.
-    pub fn claim(&mut self, family: &Family, memory: Option<u64>) -> Vec<Group> {
+    /// Claims the groups of `family` that fit in `memory`, by k, and forgets the unwanted ones.
+    pub fn claim(&mut self, family: &Family, memory: Option<u64>) -> Vec<(Group, Plan)> {
         let Some(members) = self.unclaimed.get_mut(family) else { return Vec::new() };
+        let fits = |plan: Plan| memory.is_some_and(|memory| plan.cost.memory as u64 <= memory);
         let mut claimed = Vec::new();
-        members.retain(|_, (group, needs)| {
-            match self.flights.get_mut(group).filter(|flight| flight.is_wanted()) {
-                Some(_) if memory.is_none_or(|memory| *needs > memory) => return true,
-                Some(flight) => {
-                    flight.family = None;
-                    claimed.push(group.clone());
+        members.retain(|_, group| {
+            match self.awaited.get_mut(group).filter(|awaited| awaited.is_wanted()) {
+                Some(awaited) if !fits(awaited.plan) => return true,
+                Some(awaited) => {
+                    awaited.family = None;
+                    claimed.push((group.clone(), awaited.plan));
                 }
-                None => drop(self.flights.remove(group)),
+                None => drop(self.awaited.remove(group)),
             }
             false
         });
@@ -140,29 +120,137 @@ impl Registry {
         claimed
     }
 
-    /// Gives up the claimed `groups` if nobody waits for any of them, and says whether it did.
-    pub fn abandon_if_unwanted(&mut self, groups: &[Group]) -> bool {
-        if groups.iter().rev().any(|group| self.flights.get(group).is_some_and(Flight::is_wanted)) {
-            return false;
-        }
-        for group in groups {
-            self.flights.remove(group);
-        }
-        true
+    pub fn is_any_wanted<'a>(&self, groups: impl DoubleEndedIterator<Item = &'a Group>) -> bool {
+        groups.rev().any(|group| self.awaited.get(group).is_some_and(Awaited::is_wanted))
     }
 
-    /// Ends a claimed flight, and returns those who wait for it.
-    pub fn land(&mut self, group: &Group, outcome: &Outcome) -> Vec<Waiter> {
+    /// Gives up the claimed `groups` if nobody waits for any of them, and says whether it did.
+    pub fn abandon_if_unwanted<'a>(
+        &mut self,
+        groups: impl DoubleEndedIterator<Item = &'a Group> + Clone,
+    ) -> bool {
+        let is_unwanted = !self.is_any_wanted(groups.clone());
+        groups.filter(|_| is_unwanted).for_each(|group| drop(self.awaited.remove(group)));
+        is_unwanted
+    }
+
+    /// Ends the wait for a claimed group, and returns those who waited.
+    pub fn finish(&mut self, group: &Group, outcome: &Outcome) -> Vec<Waiter> {
         // A refusal found only by trying would cost as much again; a fault may not recur.
         if !outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Internal) {
             self.cache.insert(group.clone(), outcome.clone());
         }
-        self.flights.remove(group).map(|flight| flight.waiters).unwrap_or_default()
+        self.awaited.remove(group).map(|awaited| awaited.waiters).unwrap_or_default()
+    }
+
+    /// The same if its squares are better read one by one, now that it has taken `elapsed`.
+    pub fn finish_without_table(
+        &mut self,
+        group: &Group,
+        elapsed: Duration,
+    ) -> Option<Vec<Waiter>> {
+        let Awaited { plan: Plan { cost, .. }, waiters, .. } = self.awaited.get(group)?;
+        let reading =
+            cost.square * waiters.iter().map(|waiter| waiter.squares.len()).sum::<usize>() as f64;
+        let tally = &mut self.tallies[self.awaited.hasher().hash_one(group) as usize % TALLIES];
+        *tally += (elapsed.as_nanos() as f64 + TABLE_PAYBACK * reading) as f32;
+        if f64::from(*tally) >= TABLE_PAYBACK * cost.table
+            || waiters.iter().any(Waiter::wants_table)
+        {
+            *tally = 0.0;
+            return None;
+        }
+        self.awaited.remove(group).map(|awaited| awaited.waiters)
     }
 }
 
-impl Flight {
+impl Awaited {
     fn is_wanted(&self) -> bool {
         self.waiters.iter().any(|waiter| !waiter.has_left())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+    use super::*;
+    use crate::{
+        engine::waiter::Delivery,
+        model::{Error, Limits, Question, Rules, Square},
+        solver::{self, Table},
+    };
+
+    const BOARD: Board = Board { rows: 60, columns: 60 };
+
+    fn group(k: u64) -> Group {
+        Group {
+            board: BOARD,
+            rules: Rules::default(),
+            question: Question::Survival,
+            k,
+            exact: false,
+        }
+    }
+
+    fn join(registry: &mut Registry, k: u64) -> (Joined, UnboundedReceiver<Delivery>) {
+        let (replies, deliveries) = unbounded_channel();
+        let waiter = Waiter { replies, squares: vec![(0, Square { row: 0, column: 0 })] };
+        let plan = solver::plan(&group(k), &Limits::DEFAULT).unwrap();
+        (registry.join(&group(k), BOARD, plan, waiter), deliveries)
+    }
+
+    fn claim(registry: &mut Registry, memory: u64) -> Vec<u64> {
+        let family = solver::plan(&group(1), &Limits::DEFAULT).unwrap().family(&group(1), BOARD);
+        registry.claim(&family, Some(memory)).iter().map(|(group, _)| group.k).collect()
+    }
+
+    #[test]
+    fn everyone_queues_a_build_until_one_claims_the_group() {
+        let mut registry = Registry::new(1 << 20);
+        let early = [9, 3, 3].map(|k| join(&mut registry, k));
+        assert!(early.iter().all(|(joined, _)| matches!(joined, Joined::QueueBuild(..))));
+        drop(join(&mut registry, 5));
+
+        assert_eq!(claim(&mut registry, 100), [0; 0], "none fits");
+        assert_eq!(claim(&mut registry, u64::MAX), [3, 9]);
+        assert_eq!((claim(&mut registry, u64::MAX).len(), registry.awaited()), (0, 2));
+        assert!(matches!(join(&mut registry, 9).0, Joined::Wait));
+
+        assert_eq!(registry.finish(&group(3), &Ok(Arc::new(Table::impossible(BOARD)))).len(), 2);
+        assert!(matches!(join(&mut registry, 3).0, Joined::Serve(_, Ok(_))));
+    }
+
+    #[test]
+    fn claimed_groups_are_abandoned_together_once_nobody_waits() {
+        let mut registry = Registry::new(1 << 20);
+        let [first, second] = [3, 9].map(|k| join(&mut registry, k));
+        let groups: Vec<_> = claim(&mut registry, u64::MAX).into_iter().map(group).collect();
+        drop(second);
+        assert!(!registry.abandon_if_unwanted(groups.iter()));
+        drop(first);
+        assert!(registry.abandon_if_unwanted(groups.iter()));
+        assert_eq!(registry.awaited(), 0);
+    }
+
+    #[test]
+    fn a_refusal_is_cached_and_a_fault_is_not() {
+        let mut registry = Registry::new(1 << 20);
+        registry.finish(&group(1), &Err(Error::over_limit("work", "too much")));
+        registry.finish(&group(2), &Err(Error::lost()));
+        assert_eq!([1, 2].map(|k| registry.cached(&group(k)).is_some()), [true, false]);
+    }
+
+    #[test]
+    fn a_group_that_is_asked_for_again_and_again_earns_its_table() {
+        let mut registry = Registry::new(1 << 20);
+        let goes_without = |_: &_| {
+            let _waiting = join(&mut registry, 50);
+            claim(&mut registry, u64::MAX);
+            registry.finish_without_table(&group(50), Duration::from_micros(1)).is_some()
+        };
+        assert!((2..50).contains(&(0..50).take_while(goes_without).count()));
     }
 }

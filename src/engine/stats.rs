@@ -7,7 +7,7 @@ use prometheus_client::metrics::{
 };
 use tracing::{debug, info};
 
-use crate::{model::Group, solver::Method};
+use crate::model::Group;
 
 /// A table that took this long is worth a line in the log by default.
 const NOTABLE: Duration = Duration::from_millis(100);
@@ -36,8 +36,8 @@ impl Default for Stats {
 }
 
 impl Stats {
-    pub(super) fn record_table(&self, group: &Group, k: u64, method: Method, elapsed: Duration) {
-        let (rows, columns, method) = (group.board.rows, group.board.columns, method.name());
+    pub(super) fn record_table(&self, group: &Group, method: &'static str, elapsed: Duration) {
+        let (rows, columns, k) = (group.board.rows, group.board.columns, group.k);
         self.groups_solved.inc();
         self.build_seconds.get_or_create(&[("method", method)]).observe(elapsed.as_secs_f64());
         if elapsed >= NOTABLE {

@@ -1,176 +1,172 @@
-//! Whole tables, in chunks, at the pace of their reader.
+//! Whole tables, in chunks, as fast as their reader takes them.
 
-use std::{
-    pin::Pin,
-    sync::Arc,
-    task::{Context, Poll, ready},
-};
+use std::{mem, sync::Arc};
 
-use async_task::Task;
-use futures_util::Stream;
+use futures_util::{FutureExt, Stream, StreamExt, stream};
 use tokio::sync::mpsc;
 
 use super::{
-    Caller,
-    memory::Lease,
-    pass::{self, Wish},
+    build::Build,
+    call::Call,
+    chunks::{CHUNK_BYTES, CHUNK_SQUARES, Chunk, Excerpt},
+    memory::{Lease, Purpose},
+    schedule::Missing,
     waiter::Delivery,
 };
 use crate::{
-    model::{Error, Exact, Group, Question, Region, Square, TableOrder, Value},
-    solver::{self, Build, Plan, Table, View, pace::pause},
+    model::{Error, Group, TableRange, Value},
+    solver::{self, Table, Wanted, slices::pause},
 };
 
-/// About the size of a chunk, unless one exact number is larger.
-const CHUNK_BYTES: u64 = 128 << 10;
-/// A value and its logarithm.
-const SQUARE_BYTES: u64 = 16;
-/// Chunks that may be ready before the reader takes one.
-const CHUNKS_AHEAD: usize = 8;
+/// Parcels that may be ready before the reader takes one.
+const PARCELS_AHEAD: usize = 4;
 
-/// Part of the table for one k.
-pub struct Chunk {
-    pub k: u64,
-    pub region: Region,
-    pub values: Vec<Value>,
-    pub exact: Vec<Exact>,
-}
-
-/// The chunks of one order. Dropping it stops the work.
-pub struct Chunks {
-    /// `None` marks the end, so that a lost task cannot pass for a finished one.
-    receiver: mpsc::Receiver<Option<Result<Chunk, Error>>>,
-    _task: Task<()>,
-}
+/// About a chunk's worth of chunks, since waking the reader costs more than a small one.
+/// `None` marks the end, so that a lost task cannot pass for a finished one.
+type Parcel = Option<Vec<Result<Chunk, Error>>>;
 
 struct Producer {
-    caller: Caller,
-    order: TableOrder,
-    reduced: Group,
-    view: View,
-    sender: mpsc::Sender<Option<Result<Chunk, Error>>>,
+    call: Call,
+    range: TableRange,
+    sender: mpsc::Sender<Parcel>,
+    unsent: Vec<Result<Chunk, Error>>,
+    unsent_bytes: u64,
 }
 
-impl Caller {
-    /// Starts on `order`, unless it is past a limit.
-    pub fn tables(&self, mut order: TableOrder) -> Result<Chunks, Error> {
-        let limits = &self.engine.limits;
-        let values =
-            order.region.area().saturating_mul(u128::from(order.group.k - order.first_k) + 1);
-        limits.check_table_values(values)?;
-        if is_out_of_reach(&order) {
-            order.group.question = Question::Unbounded;
-        }
-        let (reduced, view) = solver::reduce(&order.group);
-        let plan = solver::plan_range(&reduced, order.first_k, values, limits)?;
+impl Call {
+    /// Starts on `range`, unless it is past a limit. Dropping the stream stops the work.
+    pub fn tables(
+        &self,
+        range: TableRange,
+    ) -> Result<impl Stream<Item = Result<Chunk, Error>> + use<>, Error> {
+        let tables = u128::from(range.group.k - range.first_k) + 1;
+        self.engine.limits.check_table_values(range.region.area().saturating_mul(tables))?;
+        let memory = solver::plan_range(&range, &self.engine.limits)?.memory as u64;
 
-        let (sender, receiver) = mpsc::channel(CHUNKS_AHEAD);
-        let producer = Producer { caller: self.clone(), order, reduced, view, sender };
-        let task = self.spawn(0, async move {
-            let is_range = producer.order.first_k < producer.reduced.k;
-            let result = if is_range {
-                Box::pin(producer.range(plan)).await
+        let (sender, receiver) = mpsc::channel(PARCELS_AHEAD);
+        let mut producer =
+            Producer { call: self.clone(), range, sender, unsent: Vec::new(), unsent_bytes: 0 };
+        let task = self.spawn(0.0, async move {
+            let result = if tables > 1 {
+                Box::pin(producer.range(memory)).await
             } else {
                 producer.single().await
             };
-            producer.send(result.err().map(Err)).await;
+            producer.unsent.extend(result.err().map(Err));
+            producer.flush().await;
+            let _ = producer.sender.send(None).await;
         });
-        Ok(Chunks { receiver, _task: task })
+        let parcels = stream::unfold((receiver, task), async |(mut receiver, task)| {
+            let parcel = receiver.recv().await.unwrap_or_else(|| Some(vec![Err(Error::lost())]))?;
+            Some((stream::iter(parcel), (receiver, task)))
+        });
+        Ok(parcels.flatten())
     }
 }
 
-/// Whether no square of the region can feel an edge. Its corners are the nearest to them.
-fn is_out_of_reach(TableOrder { group, region, .. }: &TableOrder) -> bool {
-    let far = Square {
-        row: region.corner.row + region.height - 1,
-        column: region.corner.column + region.width - 1,
-    };
-    [region.corner, far]
-        .into_iter()
-        .all(|corner| solver::certain_survival(group, corner) == Some(Value::ONE))
-}
-
 impl Producer {
+    /// The reduced group for `k`, and what is asked of its table.
+    fn part(&self, k: u64) -> (Group, Excerpt) {
+        let TableRange { region, with_log, .. } = self.range;
+        let group = Group { k, ..self.range.group.clone() };
+        let (reduced, view) = solver::reduce_region(&group, region);
+        (reduced, Excerpt { group, view, region, with_log })
+    }
+
     /// One table, shared with everyone else who wants it.
-    async fn single(&self) -> Result<(), Error> {
-        let (table, _lease) = match self.cached().await {
-            Some(held) => held,
-            None => self.built().await?,
+    async fn single(&mut self) -> Result<(), Error> {
+        let (group, excerpt) = self.part(self.range.first_k);
+        let (table, _lease) = loop {
+            if let Some(held) = self.cached(&group).await {
+                break held;
+            }
+            let missing = Missing { real_board: excerpt.group.board, squares: Vec::new() };
+            match self.call.request(vec![(group.clone(), missing)]).recv().await {
+                Some(Delivery::Table(Some(held))) => break held,
+                Some(Delivery::Table(None)) => {}
+                Some(Delivery::Failed(_, error)) => return Err(error),
+                _ => return Err(Error::lost()),
+            }
         };
-        self.send_table(self.reduced.k, &table).await;
+        self.send_table(&excerpt, &table).await;
         Ok(())
     }
 
     /// The cache may drop a table while it is being sent, so the reader leases its memory.
-    async fn cached(&self) -> Option<(Arc<Table>, Lease)> {
-        let engine = &self.caller.engine;
-        let look_up = || engine.registry.read().cached(&self.reduced)?.clone().ok();
+    async fn cached(&self, group: &Group) -> Option<(Arc<Table>, Lease)> {
+        let engine = &self.call.engine;
+        let look_up = || engine.registry.read().cached(group)?.clone().ok();
         // One chunk of doubles never waits for its reader.
-        if !self.reduced.exact && self.order.region.area() <= (CHUNK_BYTES / SQUARE_BYTES).into() {
+        if !group.exact && self.range.region.area() <= CHUNK_SQUARES.into() {
             return Some((look_up()?, Lease::default()));
         }
         let bytes = look_up()?.bytes();
-        let lease = engine.memory.lease(&self.caller.client, bytes).await;
+        let lease = engine.memory.lease(&self.call.account, Purpose::Table, bytes).await;
+        engine.paused.make_room();
         Some((look_up()?, lease))
     }
 
-    async fn built(&self) -> Result<(Arc<Table>, Lease), Error> {
-        let (replies, mut deliveries) = mpsc::unbounded_channel();
-        let wishes = vec![(
-            self.reduced.clone(),
-            Wish { real_board: self.order.group.board, squares: Vec::new() },
-        )];
-        // A task of its own, because it must not be dropped half way.
-        self.caller.spawn(0, pass::request(self.caller.clone(), wishes, replies)).detach();
-        match deliveries.recv().await {
-            Some(Delivery::Table(table, lease)) => Ok((table, lease)),
-            Some(Delivery::Failed(_, error)) => Err(error),
-            _ => Err(Error::lost()),
-        }
-    }
+    /// A build of its own, since it must stop whenever the reader does.
+    async fn range(&mut self, memory: u64) -> Result<(), Error> {
+        let (engine, real_board) = (self.call.engine.clone(), self.range.group.board);
+        let (first_k, last_k) = (self.range.first_k, self.range.group.k);
+        let lease = engine.memory.lease(&self.call.account, Purpose::Build, memory).await;
+        let first = self.part(first_k).0;
+        let family = solver::plan(&first, &engine.limits)?.family(&first, real_board);
+        let mut build =
+            Build::new(engine.clone(), family, Wanted::UpTo(last_k), (lease, memory), |k| {
+                k == first_k
+            });
 
-    /// A private pass, since it must stop whenever the reader does.
-    async fn range(&self, plan: Plan) -> Result<(), Error> {
-        let engine = &self.caller.engine;
-        let _lease = engine.memory.lease(&self.caller.client, plan.memory).await;
-        let ks = self.order.first_k..=self.reduced.k;
-        let mut build = Build::new(self.reduced.clone(), plan.method, ks.clone(), engine.limits);
-        for k in ks {
-            let table = pass::next_table(engine, &mut build, &self.reduced, plan.method).await??;
-            self.send_table(k, &table).await;
+        for k in first_k..=last_k {
+            let (group, excerpt) = self.part(k);
+            let plan = solver::plan(&group, &engine.limits)?;
+            build.switch_to(plan.family(&group, real_board));
+            match build.advance(k).now_or_never() {
+                Some(advanced) => advanced?,
+                None => {
+                    self.flush().await;
+                    build.advance(k).await?;
+                }
+            }
+            let area = excerpt.region.area();
+            if area <= CHUNK_SQUARES.into() && area as f64 * plan.cost.square < plan.cost.table {
+                let located = || excerpt.region.squares().map(|square| excerpt.view.locate(square));
+                let squares: Vec<_> = located().flatten().collect();
+                let mut read = build.values(&group, &squares).await?.into_iter();
+                let values =
+                    located().map(|square| square.and_then(|_| read.next()).unwrap_or(Value::ZERO));
+                self.send(excerpt.chunk(excerpt.region, values.collect(), None)).await;
+            } else {
+                let table = build.table(&group).await?;
+                let _lease = (k == last_k).then(|| build.finish().for_table(table.bytes()));
+                self.send_table(&excerpt, &table).await;
+            }
         }
         Ok(())
     }
 
-    async fn send_table(&self, k: u64, table: &Table) {
-        let view = self.view.onto(table.board());
-        let bytes_per_square =
-            if self.reduced.exact { 64 + 3 * table.digits() } else { SQUARE_BYTES };
-        for region in self.order.region.pieces((CHUNK_BYTES / bytes_per_square).max(1)) {
-            let squares = || region.squares().map(|square| view.locate(square));
-            let values = squares().map(|square| table.value(square)).collect();
-            let exact = if self.reduced.exact {
-                squares().map(|square| table.fraction(square)).collect()
-            } else {
-                Vec::new()
-            };
-            self.send(Some(Ok(Chunk { k, region, values, exact }))).await;
+    async fn send_table(&mut self, excerpt: &Excerpt, table: &Table) {
+        for chunk in excerpt.chunks(table) {
+            self.send(chunk).await;
+        }
+    }
+
+    async fn send(&mut self, chunk: Chunk) {
+        self.unsent_bytes += chunk.bytes();
+        let is_slow = !chunk.exact.is_empty();
+        self.unsent.push(Ok(chunk));
+        if is_slow || self.unsent_bytes >= CHUNK_BYTES / 2 {
+            self.flush().await;
             pause().await;
         }
     }
 
-    async fn send(&self, item: Option<Result<Chunk, Error>>) {
-        // Without a reader this task is being dropped, and stops at its next pause.
-        let _ = self.sender.send(item).await;
-    }
-}
-
-impl Stream for Chunks {
-    type Item = Result<Chunk, Error>;
-
-    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Self::Item>> {
-        Poll::Ready(
-            ready!(self.receiver.poll_recv(context)).unwrap_or_else(|| Some(Err(Error::lost()))),
-        )
+    async fn flush(&mut self) {
+        self.unsent_bytes = 0;
+        if !self.unsent.is_empty() {
+            // Without a reader this task is being dropped, and stops at its next pause.
+            let _ = self.sender.send(Some(mem::take(&mut self.unsent))).await;
+        }
     }
 }

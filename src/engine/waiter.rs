@@ -1,17 +1,17 @@
-use std::sync::Arc;
+use std::{iter, sync::Arc};
 
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::memory::{Lease, UNLEASED_BYTES};
 use crate::{
     model::{Error, Exact, Group, Square, Value},
-    solver::{Table, pace::pause},
+    solver::{Table, slices::pause},
 };
 
 /// A table, or why there will be none.
 pub type Outcome = Result<Arc<Table>, Error>;
 
-/// The position of a query among those of one intake.
+/// The position of a query among those that arrived together.
 pub type Slot = u32;
 
 /// The way back to a caller. It needs no bound of its own: each slot is delivered once.
@@ -20,7 +20,8 @@ pub type Replies = UnboundedSender<Delivery>;
 pub enum Delivery {
     Values(Vec<(Slot, Value)>),
     Exact(Slot, Value, Exact),
-    Table(Arc<Table>, Lease),
+    /// `None` if there is no room to hold it for its reader, who must ask again.
+    Table(Option<(Arc<Table>, Lease)>),
     Failed(Vec<Slot>, Error),
 }
 
@@ -36,36 +37,46 @@ impl Waiter {
         self.replies.is_closed()
     }
 
-    /// Hands over what was asked of `group`, whose table lives in `lease`.
-    pub async fn serve(self, group: &Group, outcome: &Outcome, lease: &Lease) {
-        let send = |delivery| self.replies.send(delivery).is_ok();
-        let squares = self.squares.iter().copied();
+    pub fn wants_table(&self) -> bool {
+        self.squares.is_empty()
+    }
+
+    /// Hands over what was asked of `group`. A large table itself goes only with a `lease`.
+    pub async fn serve(self, group: &Group, outcome: &Outcome, lease: Option<&Lease>) {
         match outcome {
-            Err(error) => {
-                send(Delivery::Failed(squares.map(|(slot, _)| slot).collect(), error.clone()));
-            }
-            Ok(table) if self.squares.is_empty() => {
-                let lease =
-                    if table.bytes() > UNLEASED_BYTES { lease.clone() } else { Lease::default() };
-                send(Delivery::Table(table.clone(), lease));
+            Err(error) => self.serve_values(Err::<iter::Empty<_>, _>(error.clone())),
+            Ok(table) if self.wants_table() => {
+                let is_small = table.bytes() <= UNLEASED_BYTES;
+                let lease = if is_small { Some(Lease::default()) } else { lease.cloned() };
+                self.send(Delivery::Table(lease.map(|lease| (table.clone(), lease))));
             }
             Ok(table) if group.exact => {
-                for (slot, square) in squares {
-                    if !send(Delivery::Exact(
-                        slot,
-                        table.value(Some(square)),
-                        table.fraction(Some(square)),
-                    )) {
-                        return;
-                    }
+                for &(slot, square) in self.squares.iter().take_while(|_| !self.has_left()) {
+                    let square = Some(square);
+                    self.send(Delivery::Exact(slot, table.value(square), table.fraction(square)));
                     pause().await;
                 }
             }
             Ok(table) => {
-                send(Delivery::Values(
-                    squares.map(|(slot, square)| (slot, table.value(Some(square)))).collect(),
-                ));
+                self.serve_values(Ok(self
+                    .squares
+                    .iter()
+                    .map(|&(_, square)| table.value(Some(square)))));
             }
         }
+    }
+
+    /// Takes as many of `values` as it has squares.
+    pub fn serve_values(&self, values: Result<impl Iterator<Item = Value>, Error>) {
+        let slots = self.squares.iter().map(|&(slot, _)| slot);
+        self.send(match values {
+            Ok(values) => Delivery::Values(slots.zip(values).collect()),
+            Err(error) => Delivery::Failed(slots.collect(), error),
+        });
+    }
+
+    fn send(&self, delivery: Delivery) {
+        // The caller may have left.
+        let _ = self.replies.send(delivery);
     }
 }

@@ -35,6 +35,11 @@ impl Error {
         self.0.field
     }
 
+    /// Whether a batch reports the two as one.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        (self.kind(), self.field()) == (other.kind(), other.field())
+    }
+
     #[cold]
     fn new(kind: ErrorKind, field: &'static str, message: impl Display) -> Self {
         Self(Arc::new(Details { kind, field, message: message.to_string() }))

@@ -1,7 +1,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::{
-    Board, Error, MoveSet, Region, Square,
+    Board, Error, Region, Rules, Square,
     error::{FIELD_MAX, in_range},
 };
 
@@ -9,7 +9,7 @@ use super::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Group {
     pub board: Board,
-    pub moves: MoveSet,
+    pub rules: Rules,
     pub question: Question,
     /// The number of moves; 0 for expected moves.
     pub k: u64,
@@ -31,10 +31,18 @@ pub enum Question {
 
 /// A request for the same region of one table for each k from `first_k` to the group's.
 #[derive(Clone, Debug)]
-pub struct TableOrder {
+pub struct TableRange {
     pub group: Group,
     pub first_k: u64,
     pub region: Region,
+    pub with_log: bool,
+}
+
+/// Queries that arrived together, each as its group and its square.
+pub trait Queries {
+    fn count(&self) -> usize;
+
+    fn query(&mut self, index: usize) -> Result<(&Group, Square), Error>;
 }
 
 impl Group {
@@ -45,9 +53,14 @@ impl Group {
         }
     }
 
+    /// Whether it asks about k moves on the board.
+    pub fn is_walk(&self) -> bool {
+        matches!(self.question, Question::Survival | Question::Distribution(_))
+    }
+
     #[inline(never)]
     fn hash_the_unusual(&self, state: &mut impl Hasher) {
-        (self.exact, self.question, &self.moves).hash(state);
+        (self.exact, self.question, &self.rules).hash(state);
     }
 }
 
@@ -56,7 +69,7 @@ impl Hash for Group {
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.board, self.k).hash(state);
-        if self.exact || self.question != Question::Survival || !self.moves.is_knight() {
+        if self.exact || self.question != Question::Survival || !self.rules.is_standard() {
             self.hash_the_unusual(state);
         }
     }

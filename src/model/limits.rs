@@ -28,6 +28,10 @@ impl Limits {
         exact_digits: 100_000,
     };
 
+    pub fn fit(&self, work: f64, memory_bytes: f64) -> bool {
+        work <= self.work as f64 && memory_bytes <= self.memory_bytes as f64
+    }
+
     pub fn check_work(&self, estimate: f64) -> Result<(), Error> {
         if estimate <= self.work as f64 { Ok(()) } else { Err(self.too_much_work(estimate)) }
     }
@@ -71,6 +75,14 @@ impl Limits {
             "the reply would hold {values} values; the limit is {limit} (--table-values), so ask for a smaller region"
         );
         Err(Error::over_limit("table_values", message))
+    }
+
+    pub fn check_moves(count: usize) -> Result<(), Error> {
+        if count <= Self::MOVES {
+            return Ok(());
+        }
+        let message = format_args!("rules.moves has {count} entries; the limit is {}", Self::MOVES);
+        Err(Error::over_limit("moves", message))
     }
 
     #[inline]

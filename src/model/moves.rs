@@ -58,14 +58,11 @@ impl Move {
 impl MoveSet {
     /// Validates (row, column) jumps. None at all means the knight's.
     pub fn new(jumps: impl ExactSizeIterator<Item = (i32, i32)>) -> Result<Self, Error> {
-        let (count, most) = (jumps.len(), Limits::MOVES);
+        let count = jumps.len();
         if count == 0 {
             return Ok(Self::default());
         }
-        if count > most {
-            let message = format_args!("rules.moves has {count} entries; the limit is {most}");
-            return Err(Error::over_limit("moves", message));
-        }
+        Limits::check_moves(count)?;
         let mut moves = Vec::with_capacity(count);
         for (row, column) in jumps {
             if row.unsigned_abs().max(column.unsigned_abs()) > Limits::JUMP {

@@ -1,14 +1,19 @@
 use std::{
+    fmt::Debug,
     net::{SocketAddr, ToSocketAddrs},
+    ops::RangeInclusive,
     path::PathBuf,
     time::Duration,
 };
 
 use bytesize::ByteSize;
 use clap::{Args, Command, builder::RangedU64ValueParser};
+use tokio::sync::Semaphore;
 
+use super::ServerError;
 use crate::model::Limits;
 
+const MOST_THREADS: usize = 1024;
 pub(super) const LONGEST_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// A server's settings, which are also the flags of `knight serve`.
@@ -27,7 +32,7 @@ pub struct ServerConfig {
     pub metrics_listen: Option<SocketAddr>,
 
     /// Worker threads for building tables. Default: one for each core.
-    #[arg(long, env = "KNIGHT_THREADS", value_name = "N", value_parser = count(1024))]
+    #[arg(long, env = "KNIGHT_THREADS", value_name = "N", value_parser = count(MOST_THREADS as u64))]
     pub threads: Option<usize>,
 
     /// Memory for finished tables; 0 keeps none.
@@ -50,7 +55,7 @@ pub struct ServerConfig {
     #[arg(long, env = "KNIGHT_MAX_QUEUED", value_name = "N", default_value = "256", value_parser = count(1 << 24))]
     pub max_queued: usize,
 
-    /// End a stream whose client has read nothing for this long while answers wait.
+    /// End a call whose request is this late, or whose client has read nothing for this long.
     #[arg(long, env = "KNIGHT_STALL_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = period)]
     pub stall_timeout: Duration,
 
@@ -99,6 +104,28 @@ pub struct LimitsConfig {
     /// Decimal digits in one exact number, up to a million.
     #[arg(long, env = "KNIGHT_EXACT_DIGITS", value_name = "N", default_value_t = Limits::DEFAULT.exact_digits, value_parser = digits)]
     pub exact_digits: u64,
+}
+
+impl ServerConfig {
+    /// Refuses what no flag can say but a program can, and what the server cannot run with.
+    pub(super) fn check(&self) -> Result<(), ServerError> {
+        fn within<T: PartialOrd + Debug>(
+            field: &str,
+            value: T,
+            range: RangeInclusive<T>,
+        ) -> Result<(), ServerError> {
+            let message = format_args!("{field} is {value:?}; it must be in {range:?}");
+            if range.contains(&value) { Ok(()) } else { Err(ServerError::new(message)) }
+        }
+        let (most, longest) = (Semaphore::MAX_PERMITS, 1000 * LONGEST_TIME);
+        within("threads", self.threads.unwrap_or(1), 0..=MOST_THREADS)?;
+        within("max_connections", self.max_connections, 1..=most)?;
+        within("max_streams", self.max_streams, 1..=most)?;
+        within("max_queued", self.max_queued, 0..=most)?;
+        within("stall_timeout", self.stall_timeout, Duration::from_nanos(1)..=longest)?;
+        within("keepalive", self.keepalive, Duration::from_nanos(1)..=longest)?;
+        within("shutdown_grace", self.shutdown_grace, Duration::ZERO..=longest)
+    }
 }
 
 impl LimitsConfig {

@@ -12,15 +12,13 @@ use futures_util::FutureExt;
 use hyper::{server::conn::http2, service::service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use tokio::{
-    io::{AsyncRead, AsyncReadExt, AsyncWrite},
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
     net::TcpStream,
-    sync::Semaphore,
     time::timeout,
 };
-use tracing::{Span, debug};
+use tracing::debug;
 
-use super::{Shared, call, metrics::Open};
-use crate::engine::Client;
+use super::{layers, metrics::Open, shared::Shared};
 
 /// h2 ends a connection whose small unread frames outweigh half its window. These three are sized
 /// together so that hundreds of stalled streams of single queries stay under that.
@@ -31,15 +29,9 @@ const FRAME_BYTES: u32 = 64 << 10;
 
 /// For TLS, and again for the HTTP/2 preface. Keepalive starts only after both.
 const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(10);
-const PREFACE_BYTES: usize = 24;
-
-/// What the calls of one connection share.
-pub struct Peer {
-    pub client: Client,
-    /// Places for unary calls that wait for a table.
-    pub queue: Semaphore,
-    pub span: Span,
-}
+const PREFACE: &[u8; 24] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
+const HTTP1_REFUSAL: &[u8] =
+    b"HTTP/1.1 415 Unsupported Media Type\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
 
 pub async fn serve_socket(shared: Arc<Shared>, socket: TcpStream) {
     let served = async {
@@ -59,16 +51,22 @@ pub async fn serve(
     io: impl AsyncRead + AsyncWrite + Send + 'static,
 ) -> io::Result<()> {
     let _open = Open::count(&shared.metrics.open_connections);
-    let (mut reader, writer) = tokio::io::split(io);
-    let mut preface = [0; PREFACE_BYTES];
+    let (mut reader, mut writer) = tokio::io::split(io);
+    let mut preface = [0; PREFACE.len()];
     handshake(shared, reader.read_exact(&mut preface)).await?;
+    if preface != *PREFACE {
+        writer.write_all(HTTP1_REFUSAL).await?;
+        writer.shutdown().await?;
+        // Closing with the request unread would reset the connection, and lose the reply.
+        return handshake(shared, tokio::io::copy(&mut reader, &mut tokio::io::sink()))
+            .await
+            .map(drop);
+    }
     let io = TokioIo::new(tokio::io::join(Cursor::new(preface).chain(reader), writer));
 
-    let queue = Semaphore::new(shared.config.max_queued);
-    let peer = Arc::new(Peer { client: Client::new(), queue, span: Span::current() });
-    let service = service_fn(|request| {
-        call::handle(shared.clone(), peer.clone(), request).map(Ok::<_, Infallible>)
-    });
+    let peer = shared.new_peer();
+    let service =
+        service_fn(|request| layers::handle(peer.clone(), request).map(Ok::<_, Infallible>));
     let mut builder = http2::Builder::new(TokioExecutor::new());
     builder
         .timer(TokioTimer::new())
@@ -83,7 +81,7 @@ pub async fn serve(
         .keep_alive_timeout(shared.config.keepalive);
 
     let mut connection = pin!(builder.serve_connection(io, service));
-    if let Some(result) = shared.shutdown.closing.run_until_cancelled(connection.as_mut()).await {
+    if let Some(result) = shared.shutdown.draining.run_until_cancelled(connection.as_mut()).await {
         return result.map_err(io::Error::other);
     }
     connection.as_mut().graceful_shutdown();
@@ -92,6 +90,6 @@ pub async fn serve(
 
 async fn handshake<T>(shared: &Shared, step: impl Future<Output = io::Result<T>>) -> io::Result<T> {
     let finished =
-        shared.shutdown.closing.run_until_cancelled(timeout(HANDSHAKE_PATIENCE, step)).await;
+        shared.shutdown.draining.run_until_cancelled(timeout(HANDSHAKE_PATIENCE, step)).await;
     finished.ok_or(io::ErrorKind::ConnectionAborted)??
 }

@@ -5,14 +5,16 @@ use std::{
     time::Duration,
 };
 
+use socket2::SockRef;
 use tokio::{
     net::{TcpListener, TcpSocket, TcpStream},
     sync::Semaphore,
     time::sleep,
 };
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::{Instrument, debug, info_span, warn};
 
-use super::{ServerError, Shared};
+use super::{ServerError, shared::Shared};
 
 const DEFAULT_PORT: u16 = 50051;
 const BACKLOG: u32 = 1024;
@@ -25,18 +27,21 @@ pub struct Listener {
 }
 
 impl Listener {
-    pub fn bind(address: SocketAddr) -> Result<Self, ServerError> {
-        Self::try_bind(address).map_err(|cause| cannot_listen(address, &cause))
+    /// Binds `address`. If it is `[::]`, it takes IPv4 too unless one of `others` does.
+    pub fn bind(address: SocketAddr, others: &[SocketAddr]) -> Result<Self, ServerError> {
+        let shares_port = |other: &SocketAddr| other.is_ipv4() && other.port() == address.port();
+        Self::try_bind(address, address.port() != 0 && others.iter().any(shares_port))
+            .map_err(|cause| cannot_listen(address, &cause))
     }
 
     /// Binds `addresses`, or if there are none, each loopback that this machine has.
     pub fn bind_all(addresses: &[SocketAddr]) -> Result<Vec<Self>, ServerError> {
         if !addresses.is_empty() {
-            return addresses.iter().map(|&address| Self::bind(address)).collect();
+            return addresses.iter().map(|&address| Self::bind(address, addresses)).collect();
         }
-        let mut listeners = vec![Self::bind((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into())?];
+        let mut listeners = vec![Self::bind((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), &[])?];
         let v6 = (Ipv6Addr::LOCALHOST, DEFAULT_PORT).into();
-        match Self::try_bind(v6) {
+        match Self::try_bind(v6, true) {
             Ok(listener) => listeners.push(listener),
             // Whoever holds it would get the clients that resolve localhost to IPv6.
             Err(cause) if cause.kind() == ErrorKind::AddrInUse => {
@@ -47,27 +52,29 @@ impl Listener {
         Ok(listeners)
     }
 
-    fn try_bind(address: SocketAddr) -> io::Result<Self> {
+    fn try_bind(address: SocketAddr, only_v6: bool) -> io::Result<Self> {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        if address.is_ipv6() && address.ip().is_unspecified() {
+            SockRef::from(&socket).set_only_v6(only_v6)?;
+        }
         socket.set_reuseaddr(cfg!(unix))?;
         socket.bind(address)?;
         let socket = socket.listen(BACKLOG)?;
         Ok(Self { address: socket.local_addr()?, socket })
     }
 
-    /// Hands each connection that gets one of `places` to `serve`, until the server closes.
+    /// Hands each connection that gets one of `places` to `serve`, on one of `tasks`, until `stop`.
     pub async fn accept<F>(
         self,
         shared: Arc<Shared>,
         places: Arc<Semaphore>,
+        (tasks, stop): (TaskTracker, CancellationToken),
         serve: fn(Arc<Shared>, TcpStream) -> F,
     ) where
         F: Future<Output = ()> + Send + 'static,
     {
         let (mut pause, mut was_full) = (FIRST_PAUSE, false);
-        while let Some(accepted) =
-            shared.shutdown.closing.run_until_cancelled(self.socket.accept()).await
-        {
+        while let Some(accepted) = stop.run_until_cancelled(self.socket.accept()).await {
             let (socket, peer) = match accepted {
                 Ok(accepted) => accepted,
                 Err(cause) => {
@@ -96,7 +103,7 @@ impl Listener {
                 connection.await;
                 drop(place);
             };
-            shared.shutdown.connections.spawn(task.instrument(info_span!("connection", %peer)));
+            tasks.spawn(task.instrument(info_span!("connection", %peer)));
         }
     }
 }

@@ -3,7 +3,9 @@ use prometheus_client::{
     metrics::{counter::Counter, family::Family, gauge::Gauge},
     registry::Registry,
 };
+use tonic::Status;
 
+use super::refusal::Refusal;
 use crate::{
     engine::Engine,
     model::{Error, ErrorKind},
@@ -48,6 +50,18 @@ impl Metrics {
             .inc_by(queries as u64);
     }
 
+    /// Counts a call that `error` fails, and returns its status.
+    pub fn fail(&self, error: &Error) -> Status {
+        self.count_error(error, 1);
+        error.to_status()
+    }
+
+    /// Counts a call that `refusal` ends, and returns its status.
+    pub fn refuse(&self, refusal: Refusal) -> Status {
+        self.count_refusal(refusal.cause());
+        refusal.status()
+    }
+
     /// Counts a call or connection that the server turned away or ended.
     pub fn count_refusal(&self, cause: &'static str) {
         self.refusals.get_or_create(&[("cause", cause)]).inc();
@@ -87,6 +101,7 @@ impl Metrics {
         );
         registry.register("cache_bytes", "Memory that the cache holds", gauge(load.cache_bytes));
         registry.register("leased_bytes", "Memory set aside for builds", gauge(load.leased_bytes));
+        registry.register("paused_bytes", "Memory of abandoned builds", gauge(load.paused_bytes));
         registry.register(
             "queue_depth",
             "Groups waiting or being built",

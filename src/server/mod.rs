@@ -1,24 +1,22 @@
 //! Runs `KnightService`, on sockets with [`Server`] or inside this process with [`embed`].
 
 mod admin;
-mod auth;
-mod batch;
-mod call;
+mod admission;
 mod config;
 mod connection;
 mod error;
-mod inbox;
+mod layers;
 mod listener;
 mod metrics;
-mod ordered;
-mod outbox;
-mod queries;
-mod service;
+mod refusal;
+mod route;
+mod rpc;
 mod shared;
 mod shutdown;
 #[cfg(test)]
 mod tests;
 mod tls;
+mod tokens;
 
 use std::{fmt, future::ready, io, net::SocketAddr, sync::Arc};
 
@@ -28,11 +26,11 @@ use hyper_util::rt::TokioIo;
 use listener::Listener;
 use shared::Shared;
 use tokio::sync::Semaphore;
+use tokio_util::task::TaskTracker;
 use tonic::transport::{Channel, Endpoint};
-use tonic_health::ServingStatus;
 use tracing::{info, warn};
 
-use crate::solver;
+use crate::{pem, solver};
 
 /// A server whose sockets are bound.
 ///
@@ -67,7 +65,8 @@ impl Server {
     pub async fn bind(config: ServerConfig) -> Result<Self, ServerError> {
         let shared = Shared::new(config)?;
         let listeners = Listener::bind_all(&shared.config.listen)?;
-        let admin = shared.config.metrics_listen.map(Listener::bind).transpose()?;
+        let admin = shared.config.metrics_listen.map(|address| Listener::bind(address, &[]));
+        let admin = admin.transpose()?;
         Ok(Self {
             addresses: listeners.iter().map(|listener| listener.address).collect(),
             shared,
@@ -92,39 +91,38 @@ impl Server {
     pub async fn run(self, stop: impl Future<Output = ()>) {
         self.announce();
         let Self { shared, listeners, admin, .. } = self;
-        let _on_drop = [&shared.shutdown.closing, &shared.shutdown.closed]
-            .map(|step| step.clone().drop_guard());
+        let Shared { config, shutdown, .. } = &*shared;
+        let _on_drop = [&shutdown.draining, &shutdown.closed].map(|step| step.clone().drop_guard());
 
-        let places = Arc::new(Semaphore::new(shared.config.max_connections));
+        let places = Arc::new(Semaphore::new(config.max_connections));
         for listener in listeners {
-            shared.shutdown.connections.spawn(listener.accept(
-                shared.clone(),
-                places.clone(),
-                connection::serve_socket,
-            ));
+            let (places, life) =
+                (places.clone(), (shutdown.connections.clone(), shutdown.draining.clone()));
+            let accept = listener.accept(shared.clone(), places, life, connection::serve_socket);
+            shutdown.connections.spawn(accept);
         }
         if let Some(listener) = admin {
+            // It reports the drain, and so outlasts it.
+            let life = (TaskTracker::new(), shutdown.closed.clone());
             let places = Arc::new(Semaphore::new(admin::MOST_CONNECTIONS));
-            shared.shutdown.connections.spawn(listener.accept(
-                shared.clone(),
-                places,
-                admin::serve,
-            ));
+            tokio::spawn(listener.accept(shared.clone(), places, life, admin::serve));
         }
 
         stop.await;
-        info!(grace = ?shared.config.shutdown_grace, "shutting down");
-        shared.report(ServingStatus::NotServing).await;
-        shared.shutdown.run(shared.config.shutdown_grace).await;
+        info!(grace = ?config.shutdown_grace, "shutting down");
+        shutdown.run(config.shutdown_grace).await;
     }
 
     fn announce(&self) {
-        let Shared { tls, tokens, .. } = &*self.shared;
+        let Shared { tls, tokens, config, .. } = &*self.shared;
         for address in &self.addresses {
             info!(%address, tls = tls.is_some(), instructions = %solver::instruction_set(), "listening");
             if !address.ip().is_loopback() && tls.is_none() && tokens.is_none() {
                 warn!(%address, "listening beyond loopback with neither TLS nor tokens: anyone who can connect is served");
             }
+        }
+        if config.tls_cert.as_deref().is_some_and(tls::is_authority) {
+            warn!("{}", pem::AUTHORITY_ADVICE);
         }
         if let Some(address) = self.metrics_addr() {
             info!("metrics at http://{address}/metrics");

@@ -32,7 +32,8 @@ async fn a_build_that_panics_fails_only_its_own_queries() {
         .await;
     assert_eq!(codes, [Some(ErrorCode::Internal), None, Some(ErrorCode::Internal)]);
 
-    let range = TableRequest { n: 8, k: Some(0), last_k: Some(cursed), ..Default::default() };
+    let range =
+        TableRequest { n: 8, k: Some(cursed), last_k: Some(cursed + 1), ..Default::default() };
     let status = client.get_tables(range).await.unwrap().into_inner().message().await.unwrap_err();
     assert_eq!(status.code(), Code::Internal);
     assert_eq!(client.solve_one(query(4, 1)).await.unwrap().into_inner().value, Some(0.25));

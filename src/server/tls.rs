@@ -1,15 +1,17 @@
-use std::{path::Path, sync::Arc};
+use std::{error::Error, io, path::Path, sync::Arc};
 
 use tokio_rustls::{
     TlsAcceptor,
     rustls::{
         self, RootCertStore,
-        pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
-        server::WebPkiClientVerifier,
+        crypto::CryptoProvider,
+        pki_types::{CertificateDer, PrivateKeyDer, UnixTime, pem::PemObject},
+        server::{WebPkiClientVerifier, danger::ClientCertVerifier},
     },
 };
 
 use super::{ServerConfig, ServerError};
+use crate::pem;
 
 /// Loads the files that `config` names. `None` means plain text.
 pub fn acceptor(config: &ServerConfig) -> Result<Option<TlsAcceptor>, ServerError> {
@@ -19,29 +21,15 @@ pub fn acceptor(config: &ServerConfig) -> Result<Option<TlsAcceptor>, ServerErro
         _ => return Err(ServerError::new("TLS needs both --tls-cert and --tls-key")),
     };
     let chain = certificates("--tls-cert", cert_path)?;
-    let key = PrivateKeyDer::from_pem_file(key_path)
+    let key = pem::read(key_path, "PRIVATE KEY")
+        .and_then(|pem| PrivateKeyDer::from_pem_slice(&pem).map_err(io::Error::other))
         .map_err(|cause| ServerError::file("--tls-key", key_path, cause))?;
-
-    #[allow(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, but it builds quickly and anywhere"
-    )]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
     let verifier = match &config.tls_client_ca {
         None => WebPkiClientVerifier::no_client_auth(),
-        Some(path) => {
-            let mut roots = RootCertStore::empty();
-            for authority in certificates("--tls-client-ca", path)? {
-                roots
-                    .add(authority)
-                    .map_err(|cause| ServerError::file("--tls-client-ca", path, cause))?;
-            }
-            WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone())
-                .build()
-                .map_err(|cause| ServerError::file("--tls-client-ca", path, cause))?
-        }
+        Some(path) => trusting(certificates("--tls-client-ca", path)?)
+            .map_err(|cause| ServerError::file("--tls-client-ca", path, cause))?,
     };
-    let mut tls = rustls::ServerConfig::builder_with_provider(provider)
+    let mut tls = rustls::ServerConfig::builder_with_provider(provider())
         .with_safe_default_protocol_versions()
         .and_then(|builder| {
             builder.with_client_cert_verifier(verifier).with_single_cert(chain, key)
@@ -55,12 +43,32 @@ pub fn acceptor(config: &ServerConfig) -> Result<Option<TlsAcceptor>, ServerErro
     Ok(Some(Arc::new(tls).into()))
 }
 
+/// Whether the server's certificate is an authority's, which only some clients accept.
+pub fn is_authority(path: &Path) -> bool {
+    let Ok(chain) = certificates("--tls-cert", path) else { return false };
+    let Ok(verifier) = trusting(chain.clone()) else { return false };
+    let verdict = verifier.verify_client_cert(&chain[0], &[], UnixTime::now());
+    verdict.is_err_and(|fault| fault.to_string().contains(pem::AUTHORITY_FAULT))
+}
+
+fn trusting(
+    authorities: Vec<CertificateDer>,
+) -> Result<Arc<dyn ClientCertVerifier>, Box<dyn Error>> {
+    let mut roots = RootCertStore::empty();
+    authorities.into_iter().try_for_each(|authority| roots.add(authority))?;
+    Ok(WebPkiClientVerifier::builder_with_provider(roots.into(), provider()).build()?)
+}
+
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds quickly anywhere")]
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
 fn certificates(flag: &str, path: &Path) -> Result<Vec<CertificateDer<'static>>, ServerError> {
     match CertificateDer::pem_file_iter(path).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
         Ok(found) if found.is_empty() => {
             Err(ServerError::file(flag, path, "it holds no PEM certificate"))
         }
-        Ok(found) => Ok(found),
-        Err(cause) => Err(ServerError::file(flag, path, cause)),
+        found => found.map_err(|cause| ServerError::file(flag, path, cause)),
     }
 }

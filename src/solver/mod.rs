@@ -1,32 +1,22 @@
 //! Group in, table out. No runtime and no protobuf: `docs/methods.md` has the mathematics.
 //!
-//! A group is [`reduce`]d to the board that its walk can feel, [`plan`]ned, and then built.
+//! The [`shortcuts`] [`reduce`] a group to the board that its walk can feel. The planner picks one
+//! of the [`methods`] for it, and that makes its moves with the [`operator`].
 
-mod build;
-mod certain;
-mod cost;
-mod counter;
-mod expected;
-mod fold;
-mod grid;
-mod kernel;
-mod lanczos;
-pub mod pace;
+mod method;
+mod methods;
+mod operator;
 mod plan;
-mod reduce;
-mod stepper;
+mod shortcuts;
+pub mod slices;
 mod table;
 #[cfg(test)]
 mod tests;
 mod vector;
-mod view;
 mod wide;
 
-pub use build::Build;
-pub use certain::certain_survival;
-use fold::Fold;
-pub use kernel::instruction_set;
-pub use plan::{Method, Plan, plan, plan_range};
-pub use reduce::{is_small, reduce};
+pub use method::{Run, Wanted};
+pub use operator::instruction_set;
+pub use plan::{Family, Plan, plan, plan_range};
+pub use shortcuts::{View, certain_region, certain_survival, is_small, reduce, reduce_region};
 pub use table::Table;
-pub use view::View;

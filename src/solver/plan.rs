@@ -1,114 +1,114 @@
-use super::{
-    Fold,
-    certain::longest_walk,
-    cost::{self, Cost},
-    lanczos,
-};
-use crate::model::{Error, Group, Limits, Question};
+//! Picks each group's method. That depends on the group alone, so its bits repeat.
 
-/// How a table is computed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Method {
-    /// No edge is in reach.
-    Certain,
-    /// No walk is that long.
-    Impossible,
-    /// Too long to step, but the board is small enough to see whether every walk ends.
-    DieOut,
-    Step,
-    /// Step on exact integers.
-    Count,
-    /// Leap over the moves, and step after all where that cannot be shown accurate.
-    Lanczos,
-    /// Expected moves by an iterative solver.
-    Iterate,
-    /// Expected moves by exact elimination.
-    Eliminate,
-}
+use std::hash::{Hash, Hasher};
+
+use super::{
+    method::{Cost, Method, OVERHEAD, PER_CELL, Run},
+    methods::{certain, count, die_out, eliminate, impossible, iterate, lanczos, step},
+    shortcuts::reduce_region,
+    table::fraction_work,
+};
+use crate::model::{Board, Error, Group, Limits, TableRange};
+
+/// The more accurate come first, and are given up only for a clear gain.
+static METHODS: &[&Method] = &[
+    &certain::METHOD,
+    &impossible::METHOD,
+    &count::METHOD,
+    &eliminate::METHOD,
+    &step::METHOD,
+    &lanczos::METHOD,
+    &die_out::METHOD,
+    &iterate::METHOD,
+];
+const CLEAR_GAIN: f64 = 1.5;
 
 /// A method that fits the limits, and what it needs.
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
-    pub method: Method,
-    pub work: u64,
-    pub memory: u64,
+    pub method: &'static Method,
+    pub cost: Cost,
 }
 
-/// Stepping is the more accurate, so it is given up only for a clear gain.
-const LEAST_GAIN: f64 = 1.5;
-/// The most work to spend on finding out whether every walk ends.
-const DIE_OUT_WORK: f64 = 20e6;
-
-impl Method {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Certain => "certain",
-            Self::Impossible => "impossible",
-            Self::DieOut => "die_out",
-            Self::Step => "step",
-            Self::Count => "count",
-            Self::Lanczos => "lanczos",
-            Self::Iterate => "iterate",
-            Self::Eliminate => "eliminate",
-        }
-    }
+/// Groups that one run can answer, in order of k.
+#[derive(Clone, Debug)]
+pub struct Family {
+    /// Its k is 0.
+    group: Group,
+    pub method: &'static Method,
 }
 
-/// Picks the cheapest method for a reduced group. It depends on nothing else, so bits repeat.
+/// Plans a reduced group. If no method fits the limits, the error is that of the cheapest.
 pub fn plan(group: &Group, limits: &Limits) -> Result<Plan, Error> {
-    plan_range(group, group.k, 0, limits)
+    let plans = METHODS
+        .iter()
+        .filter_map(|&method| Some(Plan { method, cost: (method.cost)(group, limits)? }));
+    let best = plans.reduce(|best, other| {
+        let is_better = match [best, other].map(|plan| limits.fit(plan.cost.work, plan.cost.memory))
+        {
+            [true, true] => CLEAR_GAIN * other.cost.work < best.cost.work,
+            [false, false] => other.cost.work < best.cost.work,
+            [_, fits] => fits,
+        };
+        if is_better { other } else { best }
+    });
+    let best = best.ok_or_else(|| Error::internal("no method applies to this question"))?;
+    admit(best.cost, limits).map(|()| best)
 }
 
-/// Plans one table for each k from `first_k` to `group.k`, of which `values` values are read.
-pub fn plan_range(
-    group: &Group,
-    first_k: u64,
-    values: u128,
-    limits: &Limits,
-) -> Result<Plan, Error> {
-    let admit = |method, cost: Cost| {
-        let reading = if group.exact { values as f64 * cost::fraction(cost.digits) } else { 0.0 };
-        limits.check_digits(cost.digits)?;
-        limits.check_work(cost.work + reading)?;
-        limits.check_memory(cost.memory)?;
-        Ok(Plan { method, work: (cost.work + reading) as u64, memory: cost.memory as u64 })
-    };
-    let tables = (group.k - first_k) as f64 + 1.0;
-    match group.question {
-        Question::ExpectedMoves if group.exact => {
-            return admit(Method::Eliminate, cost::eliminating(group));
+/// What a range of tables needs, where each k is planned as if it were alone.
+pub fn plan_range(range: &TableRange, limits: &Limits) -> Result<Cost, Error> {
+    let (mut total, mut last_family) = (Cost::default(), None);
+    let (mut from, mut k) = (range.first_k, range.first_k);
+    let squares = range.region.area() as f64;
+    loop {
+        // The plan of a stretch's last k stands for all of it.
+        let group = reduce_region(&Group { k, ..range.group.clone() }, range.region).0;
+        let plan @ Plan { cost, .. } = plan(&group, limits)?;
+        let family = Some(plan.family(&group, range.group.board));
+        let (tables, starts_afresh) = ((k - from + 1) as f64, family != last_family);
+        let per_value = if group.exact { fraction_work(cost.digits) } else { PER_CELL };
+        let reading = cost.table.min(squares * cost.square) + squares * per_value + OVERHEAD;
+        total.work += if starts_afresh { cost.work - cost.next_k } else { 0.0 };
+        total.work += tables * (cost.next_k + reading);
+        total.memory = total.memory.max(cost.memory);
+        if k == range.group.k {
+            return admit(total, limits).map(|()| total);
         }
-        Question::ExpectedMoves => return admit(Method::Iterate, cost::iterating(group)),
-        Question::Unbounded if group.exact => {
-            return admit(Method::Count, cost::counting(group, tables));
-        }
-        Question::Unbounded => return admit(Method::Certain, Cost::default()),
-        Question::Survival | Question::Distribution(_) => {}
+        (from, k, last_family) = (k + 1, range.group.k.min(k + 1 + k / 8), family);
     }
-    if longest_walk(group.board, &group.moves).is_some_and(|longest| u128::from(first_k) > longest)
-    {
-        return admit(Method::Impossible, Cost::default());
-    }
-    if group.exact {
-        return admit(Method::Count, cost::counting(group, tables));
-    }
+}
 
-    let stepping = cost::stepping(group, tables);
-    let stepped = admit(Method::Step, stepping);
-    let (fold, moves) = Fold::of(group, group.board);
-    if lanczos::applies(group, &moves) {
-        let leaping = cost::leaping(group, tables);
-        if leaping.work * if stepped.is_ok() { LEAST_GAIN } else { 1.0 } < stepping.work {
-            return admit(Method::Lanczos, leaping).or_else(|refusal| stepped.map_err(|_| refusal));
-        }
+fn admit(cost: Cost, limits: &Limits) -> Result<(), Error> {
+    limits.check_digits(cost.digits)?;
+    limits.check_work(cost.work)?;
+    limits.check_memory(cost.memory)
+}
+
+impl Plan {
+    /// The family of the reduced `group` that this is the plan of.
+    pub fn family(&self, group: &Group, real_board: Board) -> Family {
+        let board = (self.method.board)(group, real_board);
+        Family { group: Group { board, k: 0, ..group.clone() }, method: self.method }
     }
-    let trial = fold.cell_count() * cost::step(fold, &moves);
-    if stepped.is_err()
-        && !moves.has_opposites()
-        && trial <= DIE_OUT_WORK
-        && first_k as f64 >= fold.cell_count()
-    {
-        return admit(Method::DieOut, Cost { work: trial, ..stepping }).or(stepped);
+}
+
+impl Family {
+    pub fn start(&self, limits: Limits) -> Box<dyn Run> {
+        (self.method.start)(self.group.clone(), limits)
     }
-    stepped
+}
+
+impl PartialEq for Family {
+    fn eq(&self, other: &Self) -> bool {
+        self.group == other.group && self.method.name == other.method.name
+    }
+}
+
+impl Eq for Family {}
+
+impl Hash for Family {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.group.hash(state);
+    }
 }

@@ -1,10 +1,16 @@
+use std::iter;
+
 use dashu_int::{
     UBig,
     ops::{BitTest, Gcd},
 };
 
-use super::{Fold, pace::pause, wide::Wide};
-use crate::model::{Board, Exact, Square, Value};
+use super::{
+    shortcuts::{Fold, View},
+    slices::pause,
+    wide::Wide,
+};
+use crate::model::{Axis, Board, Exact, Region, Square, Value};
 
 /// One answer for every square of a board.
 #[derive(Debug)]
@@ -31,10 +37,7 @@ impl Table {
 
     /// The table of a walk that cannot be made.
     pub fn impossible(board: Board) -> Self {
-        Self::new(
-            Fold { board, mirror_rows: false, mirror_columns: false, diagonal: false },
-            Vec::new(),
-        )
+        Self::new(Fold::none(board), Vec::new())
     }
 
     pub async fn exact(fold: Fold, fractions: Fractions) -> Self {
@@ -55,10 +58,6 @@ impl Table {
         self.values.iter().all(|&value| value == Value::ZERO)
     }
 
-    pub fn board(&self) -> Board {
-        self.fold.board
-    }
-
     /// The answer at `square`. `None` is a square out of reach, as a view reports it.
     #[inline]
     pub fn value(&self, square: Option<Square>) -> Value {
@@ -71,7 +70,36 @@ impl Table {
         self.number(square).map_or(&Value::ZERO, |number| &self.values[number])
     }
 
-    /// The same in lowest terms, for the table of an exact group. Slow for long numbers.
+    pub async fn values(&self, squares: &[Square]) -> Vec<Value> {
+        squares.iter().map(|&square| self.value(Some(square))).collect()
+    }
+
+    /// The value of each cell.
+    pub fn cells(&self) -> &[Value] {
+        &self.values
+    }
+
+    /// Spreads one of `cells` for each cell over `region` of the real board, row by row.
+    pub fn spread<T: Copy>(&self, cells: &[T], zero: T, view: View, region: Region) -> Vec<T> {
+        let Region { corner, height, width } = region;
+        let (fold, zeros) = (self.fold, iter::repeat_n(zero, width as usize));
+        let line = |axis, line| Some(fold.line(axis, view.line(axis, line)?));
+        let columns: Vec<_> =
+            (0..width).map(|at| line(Axis::Columns, corner.column + at)).collect();
+        let mut spread = Vec::with_capacity((height * width) as usize);
+        for row in corner.row..corner.row + height {
+            match line(Axis::Rows, row).filter(|_| !cells.is_empty()) {
+                None => spread.extend(zeros.clone()),
+                Some(row) => spread.extend(columns.iter().map(|column| {
+                    column
+                        .map_or(zero, |column| cells[fold.number(fold.below_diagonal(row, column))])
+                })),
+            }
+        }
+        spread
+    }
+
+    /// The answer in lowest terms, for the table of an exact group. Slow for long numbers.
     pub fn fraction(&self, square: Option<Square>) -> Exact {
         let Some((number, fractions)) = self.number(square).zip(self.fractions.as_ref()) else {
             return Exact::zero();
@@ -106,4 +134,9 @@ impl Table {
         });
         (size_of::<Self>() + size_of_val(&*self.values) + fractions) as u64
     }
+}
+
+/// The work of reducing and printing one fraction of `digits` digits.
+pub fn fraction_work(digits: f64) -> f64 {
+    300.0 + 30.0 * digits + digits * digits / 300.0
 }

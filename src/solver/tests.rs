@@ -1,35 +1,49 @@
-//! What the public interface cannot choose: back ends, methods, threads and shared passes.
+//! What the public interface cannot choose: back ends, methods, threads and shared runs.
 
 #[allow(dead_code)]
 #[path = "../../tests/support/reference.rs"]
 mod reference;
 
-use proptest::{collection::btree_set, prelude::*, sample::select, test_runner::RngSeed};
+use std::cell::Cell;
+
+use proptest::{
+    collection::btree_set,
+    prelude::*,
+    sample::select,
+    test_runner::{RngSeed, TestRunner},
+};
 use pulp::Arch;
 use reference::{Jump, KNIGHT, Reference, leaper};
 
-use super::{grid::Layers, pace::finish, *};
-use crate::model::{Board, Group, Limits, MoveSet, Question, Square, Value};
+use super::{
+    method::Method,
+    methods::{lanczos, step},
+    operator::{Grid, Layers, Stencil},
+    slices::finish,
+    *,
+};
+use crate::model::{Board, Group, Limits, MoveSet, Question, Rules, Square, Value};
 
 fn group(rows: i64, columns: i64, moves: &[Jump], k: i64) -> Group {
     let (board, moves) =
         (Board::new(rows, Some(columns)).unwrap(), MoveSet::new(moves.iter().copied()).unwrap());
-    Group { board, moves, question: Question::Survival, k: k as u64, exact: false }
+    Group { board, rules: Rules { moves }, question: Question::Survival, k: k as u64, exact: false }
 }
 
 fn square(row: i64, column: i64) -> Square {
     Square { row: row as u64, column: column as u64 }
 }
 
-/// Every square's value for each of `ks`, from one pass.
-fn pass(group: &Group, method: Method, ks: &[u64]) -> Vec<Vec<Value>> {
-    let (reduced, view) = reduce(group);
-    let mut build = Build::new(reduced, method, ks.iter().copied(), Limits::DEFAULT);
-    let values = |table: Table| {
-        let view = view.onto(table.board());
+/// Every square's value for each of `ks`, from one run of `method`.
+fn run(group: &Group, method: &Method, ks: &[u64]) -> Vec<Vec<Value>> {
+    let board = (method.board)(&reduce(group).0, group.board);
+    let mut run = (method.start)(Group { board, ..group.clone() }, Limits::DEFAULT);
+    let values = |&k: &u64| {
+        finish(run.advance(k, Wanted::Only(ks.into()))).unwrap();
+        let (table, view) = (finish(run.table()), reduce(&Group { k, ..group.clone() }).1);
         group.board.whole().squares().map(|square| table.value(view.locate(square))).collect()
     };
-    std::iter::from_fn(|| finish(build.next())).map(|(_, table)| values(table.unwrap())).collect()
+    ks.iter().map(values).collect()
 }
 
 fn back_ends() -> Vec<Arch> {
@@ -99,27 +113,35 @@ proptest! {
             prop_assert_eq!(first.get_or_insert(counts.clone()), &counts);
         }
     }
+}
 
-    #[test]
-    fn a_leap_is_accurate_or_declined(
-        (rows, columns) in boards(24),
-        moves in move_sets().prop_map(with_opposites),
-        k in prop_oneof![288..400i64, 400..3000i64],
-        start in prop::option::weighted(0.3, (0..24i64, 0..24i64)),
-    ) {
+#[test]
+fn lanczos_is_accurate_and_seldom_declines() {
+    let cases = (
+        boards(24),
+        move_sets().prop_map(with_opposites),
+        prop_oneof![288..400i64, 400..3000i64],
+        prop::option::weighted(0.3, (0..24i64, 0..24i64)),
+    );
+    let (mut runner, accepted) = (TestRunner::new(seeded(300)), Cell::new(0));
+    let outcome = runner.run(&cases, |((rows, columns), moves, k, start)| {
         let mut group = group(rows, columns, &moves, k);
         let mut reference = Reference::survival(rows, columns, &moves);
-        if let Some((row, column)) = start {
-            group.question = Question::Distribution(square(row % rows, column % columns));
-            reference = Reference::distribution(rows, columns, &moves, (row % rows, column % columns));
+        if let Some(start) = start.map(|(row, column)| (row % rows, column % columns)) {
+            group.question = Question::Distribution(square(start.0, start.1));
+            reference = Reference::distribution(rows, columns, &moves, start);
         }
-        if let Some(table) = &finish(lanczos::leap(&group, &[group.k]))[0] {
+        if let Some(table) = &finish(lanczos::solve(&group, &[group.k]))[0] {
+            accepted.set(accepted.get() + 1);
             for (row, column) in reference.advance_to(k).squares() {
                 let value = table.value(Some(square(row, column)));
                 reference.check(row, column, value.number(), value.log());
             }
         }
-    }
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!(accepted.get() >= 270, "only {} of 300 were accepted", accepted.get());
 }
 
 proptest! {
@@ -133,7 +155,7 @@ proptest! {
         threads in 1..4usize,
     ) {
         let group = Group { question: Question::ExpectedMoves, ..group(rows, columns, &moves, 0) };
-        let uneven = || Layers::new(grid::Grid::of(&group, group.board), |(row, column)| 1.0 / (1 + row * 7 + column) as f64);
+        let uneven = || Layers::new(Grid::new(Stencil::of(&group)), |(row, column)| 1.0 / (1 + row * 7 + column) as f64);
         let (mut stepped, mut swept) = (finish(uneven()), finish(uneven()));
         (0..k).for_each(|_| finish(stepped.step(0.0)));
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -142,41 +164,41 @@ proptest! {
     }
 
     #[test]
-    fn a_shared_pass_gives_each_k_its_own_bits(
+    fn a_shared_run_gives_each_k_its_own_bits(
         (rows, columns) in boards(150),
         moves in move_sets(),
         ks in btree_set(prop_oneof![0..60u64, 60..1500u64], 2..5).prop_map(Vec::from_iter),
     ) {
         let group = |k: u64| group(rows, columns, &moves, k as i64);
-        let shared = pass(&group(ks[ks.len() - 1]), Method::Step, &ks);
+        let shared = run(&group(ks[ks.len() - 1]), &step::METHOD, &ks);
         for (&k, shared) in ks.iter().zip(shared) {
-            prop_assert!(pass(&group(k), Method::Step, &[k])[0] == shared);
+            prop_assert!(run(&group(k), &step::METHOD, &[k])[0] == shared);
         }
     }
 }
 
 #[test]
-fn a_shared_leap_gives_each_k_its_own_bits_on_any_number_of_threads() {
+fn a_shared_lanczos_run_gives_each_k_its_own_bits_on_any_number_of_threads() {
     let ks = [2000, 2001, 30_000, 1 << 40, (1 << 63) - 1];
     let group = |k: u64| group(400, 400, &KNIGHT, k as i64);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    let shared = pool.install(|| pass(&group(ks[4]), Method::Lanczos, &ks));
+    let shared = pool.install(|| run(&group(ks[4]), &lanczos::METHOD, &ks));
     for (k, shared) in ks.into_iter().zip(shared) {
-        assert!(pass(&group(k), Method::Lanczos, &[k])[0] == shared, "k={k}");
+        assert!(run(&group(k), &lanczos::METHOD, &[k])[0] == shared, "k={k}");
     }
 }
 
 #[test]
-fn both_sides_of_the_switch_to_leaping_keep_the_promise() {
+fn both_sides_of_the_switch_to_lanczos_keep_the_promise() {
     for (rows, columns, moves) in
         [(8, 8, KNIGHT.to_vec()), (40, 33, KNIGHT.to_vec()), (21, 21, leaper(1, 3))]
     {
         let method = |k| plan(&group(rows, columns, &moves, k), &Limits::DEFAULT).unwrap().method;
-        let switch = (1..).find(|&k| method(k) == Method::Lanczos).unwrap();
-        assert_eq!(method(switch - 1), Method::Step);
+        let switch = (1..).find(|&k| method(k).name == "lanczos").unwrap();
+        assert_eq!(method(switch - 1).name, "step");
         let mut reference = Reference::survival(rows, columns, &moves);
         for k in switch - 2..switch + 2 {
-            let values = pass(&group(rows, columns, &moves, k), method(k), &[k as u64]).remove(0);
+            let values = run(&group(rows, columns, &moves, k), method(k), &[k as u64]).remove(0);
             for ((row, column), value) in reference.advance_to(k).squares().zip(values) {
                 reference.check(row, column, value.number(), value.log());
             }
@@ -185,7 +207,7 @@ fn both_sides_of_the_switch_to_leaping_keep_the_promise() {
 }
 
 #[test]
-fn leaps_agree_with_steps_on_large_boards() {
+fn lanczos_agrees_with_steps_on_large_boards() {
     let cases = [
         (100, 100, 1000),
         (100, 100, 20_000),
@@ -195,12 +217,13 @@ fn leaps_agree_with_steps_on_large_boards() {
     ];
     for (rows, columns, k) in cases {
         let (group, _) = reduce(&group(rows, columns, &KNIGHT, k));
-        let leapt = finish(lanczos::leap(&group, &[group.k])).remove(0);
-        let stepped = pass(&group, Method::Step, &[group.k]).remove(0);
-        let leapt = leapt.unwrap_or_else(|| panic!("{rows} x {columns}, k={k} was declined"));
+        let solved = finish(lanczos::solve(&group, &[group.k])).remove(0);
+        let stepped = run(&group, &step::METHOD, &[group.k]).remove(0);
+        let solved = solved.unwrap_or_else(|| panic!("{rows} x {columns}, k={k} was declined"));
         for (square, stepped) in group.board.whole().squares().zip(stepped) {
             assert!(
-                (leapt.value(Some(square)).log() - stepped.log()).abs() <= 1e-12 + 4e-15 * k as f64
+                (solved.value(Some(square)).log() - stepped.log()).abs()
+                    <= 1e-12 + 4e-15 * k as f64
             );
         }
     }

@@ -4,7 +4,7 @@ use std::array;
 
 use pulp::Arch;
 
-use super::{kernel::LANES, pace::share_out};
+use super::{operator::LANES, slices::share_out};
 
 /// Entries for one thread at a time. Fixed, because it sets the order of the sums.
 const CHUNK: usize = 16_384;

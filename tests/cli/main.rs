@@ -6,6 +6,7 @@ mod batch_formats;
 mod batch_messy_files;
 mod batch_output;
 mod precompute;
+mod released_data;
 mod remote;
 mod support;
 mod table;

@@ -113,3 +113,18 @@ fn the_size_is_said_before_anything_huge_starts() {
     assert!(dry.stderr.contains("558,025 rows"), "{dry:?}");
     assert_eq!(sandbox.list("."), [""; 0]);
 }
+
+#[test]
+fn a_range_gets_through_connections_that_each_carry_a_small_part_of_it() {
+    // From stepping well into Lanczos's method, in 9 MB.
+    const LONG_JOB: &str = "precompute --n 8 --k 0..9000";
+    let server = TestServer::start(|_| {});
+    let proxy = FlakyProxy::start(server.address, vec![600_000; 60]);
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{LONG_JOB} --output out --server {}", proxy.address)).ok();
+    sandbox.run(&format!("{LONG_JOB} --output calm")).ok();
+    let read = |directory| {
+        fs::read(sandbox.path(directory).join("n000008-k000000-009000.parquet")).unwrap()
+    };
+    assert!(proxy.connections() > 15 && read("out") == read("calm"));
+}

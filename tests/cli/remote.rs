@@ -78,3 +78,27 @@ fn mutual_tls_works_and_each_missing_piece_fails_at_once() {
     ask("").fails_with("cannot connect");
     ask("--tls-ca absent").fails_with("cannot read absent");
 }
+
+#[test]
+fn an_encrypted_key_and_an_authority_as_the_servers_certificate_get_advice() {
+    let mut authority = CertificateParams::new(["knight.test".to_owned()]).unwrap();
+    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    let key = KeyPair::generate().unwrap();
+    let sandbox = Sandbox::new()
+        .with("cert", authority.self_signed(&key).unwrap().pem())
+        .with("key", key.serialize_pem())
+        .with("locked", key.serialize_pem().replace("PRIVATE", "ENCRYPTED PRIVATE"));
+    sandbox
+        .run("serve --listen 127.0.0.1:0 --tls-cert cert --tls-key locked")
+        .fails_with("openssl pkey");
+
+    let server = TestServer::start(|config| {
+        (config.tls_cert, config.tls_key) = (Some(sandbox.path("cert")), Some(sandbox.path("key")));
+    });
+    let ask =
+        format!("ask 3 2 0 0 --server {} --tls-ca cert --tls-domain knight.test", server.address);
+    sandbox.run(&ask).fails_with("basicConstraints=CA:FALSE");
+    sandbox
+        .run(&format!("{ask} --client-cert cert --client-key locked"))
+        .fails_with("openssl pkey");
+}

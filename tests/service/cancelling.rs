@@ -59,10 +59,10 @@ async fn a_build_outlives_the_caller_who_started_it() {
     let query = Query { k: Some(60_000), ..slow_query() };
     let first = Conversation::asking(&mut server.client().await, [query.clone()]).await;
     server.until("knight_queue_depth", 1.0).await;
-    let mut second = Conversation::asking(&mut server.client().await, [query]).await;
+    let mut second = Conversation::asking(&mut server.client().await, [query.clone()]).await;
     server.until("knight_cache_misses_total", 2.0).await;
     drop(first);
-    assert!(second.answer().await.value() > 0.0);
+    assert_right(&query, &second.answer().await);
     assert_eq!(server.groups_solved().await, 1);
 }
 
@@ -83,7 +83,7 @@ async fn a_storm_of_cancelled_streams_spares_a_long_one() {
     tokio::task::yield_now().await;
     storm.iter().step_by(2).for_each(|call| call.abort());
     join_all(storm).await;
-    assert!(survivor.answer().await.value() > 0.0);
+    assert_right(&slow_query(), &survivor.answer().await);
     survivor.send(query(3, 2, 0, 0));
     assert_eq!(survivor.answer().await.value, Some(0.0625));
 }

@@ -20,9 +20,12 @@ async fn long_builds_on_every_worker_hold_up_nobody_else() {
 
     // From another client, and from another call of the same one.
     for (n, mut client) in [(20, server.client().await), (21, greedy)] {
-        assert!(client.solve_one(query(n, 50, 0, 0)).await.unwrap().into_inner().value() > 0.0);
+        assert_right(
+            &query(n, 50, 0, 0),
+            client.solve_one(query(n, 50, 0, 0)).await.unwrap().get_ref(),
+        );
     }
-    assert!(server.solve(vec![slow_query()]).await[0].value() > 0.0);
+    assert_right(&slow_query(), &server.solve(vec![slow_query()]).await[0]);
     HealthClient::new(channel(server.address).await)
         .check(HealthCheckRequest::default())
         .await
@@ -36,7 +39,7 @@ async fn a_table_that_is_last_in_one_queue_is_built_for_whoever_else_asks() {
     let queries = (0..4).map(endless_query).chain([slow_query()]);
     let _hog = Conversation::asking(&mut server.client().await, queries).await;
     server.until("knight_queue_depth", 5.0).await;
-    assert!(server.solve(vec![slow_query()]).await[0].value() > 0.0);
+    assert_right(&slow_query(), &server.solve(vec![slow_query()]).await[0]);
     assert_eq!(server.groups_solved().await, 1);
 }
 
@@ -49,7 +52,7 @@ async fn stalled_table_streams_hold_no_worker_and_compute_no_further() {
         reader.get_tables(request.clone()).await.unwrap(),
         reader.get_tables(request).await.unwrap(),
     ];
-    assert!(server.solve(vec![slow_query()]).await[0].value() > 0.0);
+    assert_right(&slow_query(), &server.solve(vec![slow_query()]).await[0]);
     assert!(server.groups_solved().await < 1000);
 }
 
@@ -61,6 +64,6 @@ async fn a_build_that_waits_for_memory_holds_up_no_smaller_one() {
         |n| Query { rules: rules(n, &[(-9, 0), (0, -9), (9, 9)]), ..query(n, 20_000, 0, 0) };
     let _hog = Conversation::asking(&mut server.client().await, [large(1300), large(1301)]).await;
     server.until("knight_queue_depth", 2.0).await;
-    assert!(server.solve(vec![query(1000, 1000, 0, 0)]).await[0].value() > 0.0);
+    assert_right(&query(1000, 1000, 0, 0), &server.solve(vec![query(1000, 1000, 0, 0)]).await[0]);
     assert_eq!(server.groups_solved().await, 1);
 }

@@ -3,14 +3,13 @@ use crate::harness::*;
 #[tokio::test]
 async fn concurrent_streams_share_one_build_even_without_a_cache() {
     let server = server_with(|config| config.cache_size = 0).await;
-    let streams = (0..8).map(|row| {
-        server.solve(
-            (0..50)
-                .map(|column| Query { row: Some(row), column: Some(column), ..slow_query() })
-                .collect(),
-        )
+    let streams = (0..8).map(async |row| {
+        let at = move |column| Query { row: Some(row), column: Some(column), ..slow_query() };
+        server.solve((0..50).map(at).collect()).await.into_iter().zip((0..50).map(at))
     });
-    assert!(join_all(streams).await.iter().flatten().all(|answer| answer.value() > 0.0));
+    for (answer, query) in join_all(streams).await.into_iter().flatten() {
+        assert_right(&query, &answer);
+    }
     assert_eq!(server.groups_solved().await, 1);
     assert_eq!(metric(server.metrics, "knight_cache_bytes").await, 0.0);
 }
@@ -38,7 +37,7 @@ async fn huge_boards_share_a_table_and_their_middles_need_none() {
 
     let corners =
         server.solve([5000, 1 << 40, i64::MAX].map(|n| query(n, 300, n - 1, 0)).into()).await;
-    assert!(corners.iter().all(|answer| answer.value() > 0.0 && answer.value == corners[0].value));
+    corners.iter().for_each(|answer| assert_right(&query(5000, 300, 0, 0), answer));
     assert_eq!(server.groups_solved().await, 1);
 }
 

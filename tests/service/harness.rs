@@ -50,13 +50,25 @@ impl TestServer {
 
     /// Waits until a metric has a value.
     pub async fn until(&self, series: &str, value: f64) {
+        self.until_it(series, |found| found == value).await;
+    }
+
+    /// Waits until a metric `holds`, and returns it.
+    pub async fn until_it(&self, series: &str, holds: impl Fn(f64) -> bool) -> f64 {
         for _ in 0..12_000 {
-            if metric(self.metrics, series).await == value {
-                return;
+            let value = metric(self.metrics, series).await;
+            if holds(value) {
+                return value;
             }
             sleep(Duration::from_millis(5)).await;
         }
-        panic!("{series} is {}, not {value}", metric(self.metrics, series).await);
+        panic!("{series} stays at {}", metric(self.metrics, series).await);
+    }
+
+    /// Lets it run until the test ends.
+    pub fn keep(self) -> SocketAddr {
+        std::mem::forget(self.stop);
+        self.address
     }
 
     /// Starts shutting down; the handle finishes when that has.

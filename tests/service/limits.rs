@@ -78,16 +78,6 @@ async fn streams_and_connections_are_limited() {
 }
 
 #[tokio::test]
-async fn builds_wait_for_memory_and_one_that_can_never_fit_is_refused() {
-    let server = server_with(|config| config.limits.memory_limit = 8 << 20).await;
-    let large = |n| Query { rules: rules(n, &[(-9, 0), (0, -9), (9, 9)]), ..query(n, 60, 0, 0) };
-    let answers = join_all((500..520).map(|n| server.solve(vec![large(n + 1), large(n)]))).await;
-    assert!(answers.iter().flatten().all(|answer| answer.value() > 0.0));
-    let status = server.client().await.solve_one(large(1000)).await.unwrap_err();
-    assert_status(&status, Code::OutOfRange, "--memory-limit");
-}
-
-#[tokio::test]
 async fn info_reports_the_limits_in_force() {
     let server = server_with(|config| config.limits.work_limit = 12_345).await;
     server.solve(vec![query(3, 2, 0, 0), query(0, 0, 0, 0)]).await;

@@ -2,6 +2,7 @@
 
 mod access;
 mod batches;
+mod bits;
 mod cancelling;
 mod classic;
 mod exact;
@@ -10,11 +11,17 @@ mod flow;
 mod grouping;
 mod harness;
 mod limits;
+mod memory;
 mod observing;
 #[cfg(unix)]
 mod process;
 mod queries;
+mod raw;
+mod requests;
+mod resuming;
+mod retrying;
 mod shutdown;
+mod standards;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;

@@ -90,3 +90,13 @@ fn a_failure_to_start_is_one_line_that_names_the_cause() {
         );
     }
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test(flavor = "multi_thread")]
+async fn the_soft_limit_on_file_descriptors_is_raised_to_fit_the_connections() {
+    let script = "ulimit -Sn 32 && exec \"$0\" serve --max-connections 100";
+    let process = Process::start(Command::new("sh").args(["-c", script, KNIGHT]));
+    for client in &mut join_all((0..100).map(|_| connect(process.address))).await {
+        assert_eq!(client.solve_one(query(3, 2, 0, 0)).await.unwrap().into_inner().value(), 0.0625);
+    }
+}

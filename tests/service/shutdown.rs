@@ -23,31 +23,31 @@ async fn accepted_work_is_answered_and_open_streams_end() {
     assert_status(&status.unwrap(), Code::Unavailable, "shutting down");
     for (conversation, answered) in [(idle, 0), (busy, 1)] {
         let (answers, status) = drain(conversation.answers).await;
-        assert_eq!(answers.iter().filter(|answer| answer.value() > 0.0).count(), answered);
+        assert_eq!(answers.len(), answered);
+        answers.iter().for_each(|answer| assert_right(&slow_query(), answer));
         assert_status(&status.unwrap(), Code::Unavailable, "shutting down");
     }
     stopped.await.unwrap();
 }
 
 #[tokio::test]
-async fn work_that_outlasts_the_grace_is_ended_and_health_answers_meanwhile() {
+async fn clients_are_sent_away_at_once_and_work_that_outlasts_the_grace_is_ended() {
     let server = server_with(|config| config.shutdown_grace = Duration::from_secs(3)).await;
     let (address, metrics, mut client) = (server.address, server.metrics, server.client().await);
-    let idle = Conversation::open(&mut client).await;
     let endless = Conversation::asking(&mut client, [endless_query(0)]).await;
+    let (_sender, bystander) =
+        h2::client::handshake(TcpStream::connect(address).await.unwrap()).await.unwrap();
+    server.until("knight_open_connections", 2.0).await;
     server.until("knight_queue_depth", 1.0).await;
+    let bystander = tokio::spawn(bystander);
+    tokio::time::sleep(Duration::from_millis(50)).await;
 
     let stopped = server.stop();
-    drain(idle.answers).await;
-    let request = HealthCheckRequest { service: "knight.v1.KnightService".into() };
-    let report = HealthClient::new(channel(address).await).check(request).await.unwrap();
-    assert_eq!(report.into_inner().status(), ServingStatus::NotServing);
+    // Its connection ends with GOAWAY while the endless call is still being served.
+    bystander.await.unwrap().unwrap();
+    assert_eq!(metric(metrics, "knight_queue_depth").await, 1.0);
     assert!(http_get(metrics, "/healthz").await.starts_with("HTTP/1.1 503"));
-    assert_status(
-        &client.solve_one(query(3, 2, 0, 0)).await.unwrap_err(),
-        Code::Unavailable,
-        "shutting down",
-    );
+    assert!(TcpStream::connect(address).await.is_err());
     assert_status(&drain(endless.answers).await.1.unwrap(), Code::Unavailable, "shutting down");
     stopped.await.unwrap();
 }

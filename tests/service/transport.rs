@@ -41,7 +41,10 @@ async fn a_client_may_ping_as_often_as_it_likes() {
     let endpoint = tonic::transport::Endpoint::new(format!("http://{}", server.address)).unwrap();
     let channel =
         endpoint.http2_keep_alive_interval(Duration::from_millis(2)).connect().await.unwrap();
-    assert!(Client::new(channel).solve_one(slow_query()).await.unwrap().into_inner().value() > 0.0);
+    assert_right(
+        &slow_query(),
+        Client::new(channel).solve_one(slow_query()).await.unwrap().get_ref(),
+    );
 }
 
 macro_rules! reflection_test {

@@ -1,10 +1,12 @@
 //! Short ways to say things to a server.
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, sync::Arc};
 
-use knight_service::proto::{
-    Move, Query, QueryBatch, Rules, knight_service_client::KnightServiceClient,
+use knight_service::{
+    Table, Walk,
+    proto::{Answer, Move, Query, QueryBatch, Rules, knight_service_client::KnightServiceClient},
 };
+use parking_lot::Mutex;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
@@ -14,7 +16,7 @@ use tonic::{
     transport::{Channel, Endpoint},
 };
 
-use super::reference::Jump;
+use super::reference::{Jump, KNIGHT, Reference};
 
 pub type Client = KnightServiceClient<Channel>;
 
@@ -94,4 +96,39 @@ pub async fn metric(address: SocketAddr, series: &str) -> f64 {
     page.lines()
         .find_map(|line| line.strip_prefix(series)?.strip_prefix(' ')?.parse().ok())
         .unwrap_or(0.0)
+}
+
+/// The value and logarithm that the library gives for a query about survival.
+pub fn solved(query: &Query) -> (f64, f64) {
+    type Slot = (Query, Arc<Table>);
+    static TABLES: Mutex<Vec<Slot>> = Mutex::new(Vec::new());
+    let group = Query { row: None, column: None, id: String::new(), ..query.clone() };
+    let known = TABLES.lock().iter().find(|(known, _)| *known == group).map(|slot| slot.1.clone());
+    let table = known.unwrap_or_else(|| {
+        let (width, moves) = game_of(query);
+        let table = Arc::new(
+            Walk::on_board(query.n).width(width).moves(moves).survival(query.k()).unwrap(),
+        );
+        TABLES.lock().push((group, table.clone()));
+        table
+    });
+    let (row, column) = (query.row(), query.column());
+    table.value(row, column).zip(table.log_value(row, column)).unwrap()
+}
+
+/// Checks an answer against the reference or, where that would take too long, the library.
+#[track_caller]
+pub fn assert_right(query: &Query, answer: &Answer) {
+    let ((width, moves), found) = (game_of(query), (answer.value(), answer.log_value()));
+    if query.n as f64 * width as f64 * query.k() as f64 > 1e6 {
+        return assert_eq!(found, solved(query), "{query:?}");
+    }
+    let mut reference = Reference::survival(query.n, width, &moves);
+    reference.advance_to(query.k()).check(query.row(), query.column(), found.0, found.1);
+}
+
+fn game_of(query: &Query) -> (i64, Vec<Jump>) {
+    let Rules { width, moves } = query.rules.clone().unwrap_or_default();
+    let jumps = moves.iter().map(|jump| (jump.row, jump.column)).collect();
+    (width.unwrap_or(query.n), if moves.is_empty() { KNIGHT.into() } else { jumps })
 }

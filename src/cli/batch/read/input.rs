@@ -5,6 +5,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use same_file::Handle;
 
 use crate::cli::batch::format::Format;
 
@@ -55,12 +56,18 @@ impl Input {
 
     /// Fails if `output`, or standard output for none, is this very file under any name.
     pub fn refuse_as_output(&self, output: Option<&Path>) -> Result<()> {
-        let resolve = |path: Option<&Path>, stream: &str| {
-            identity(path.filter(|&path| path != "-").unwrap_or(Path::new(stream)))
+        let input = self
+            .file
+            .as_ref()
+            .map_or_else(Handle::stdin, |file| Handle::from_file(file.try_clone()?));
+        // Opening a named pipe to look at it would wait for its other end.
+        let output = match output.filter(|&path| path != "-") {
+            Some(path) => path.is_file().then(|| Handle::from_path(path).ok()).flatten(),
+            None => Handle::stdout().ok(),
         };
-        let input = resolve(Some(&self.path), "/dev/stdin");
+        let output = output.filter(|output| output.as_file().metadata().is_ok_and(|m| m.is_file()));
         ensure!(
-            input.is_none() || input != resolve(output, "/dev/stdout"),
+            output.is_none() || output != input.ok(),
             "the output would overwrite the input, {}",
             self.name
         );
@@ -111,17 +118,4 @@ impl Input {
         file.rewind()?;
         Ok(file)
     }
-}
-
-/// Equal for two names of one regular file.
-#[cfg(unix)]
-fn identity(path: &Path) -> Option<(u64, u64)> {
-    use std::os::unix::fs::MetadataExt;
-
-    path.metadata().ok().filter(|m| m.is_file()).map(|m| (m.dev(), m.ino()))
-}
-
-#[cfg(not(unix))]
-fn identity(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok()
 }

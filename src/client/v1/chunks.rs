@@ -1,0 +1,99 @@
+use futures_util::stream;
+use prost::Message;
+use tonic::{Status, Streaming};
+
+use super::Client;
+use crate::{
+    client::{ClientError, backoff::Backoff},
+    v1::{DistributionRequest, TableChunk, TableRequest, decode, encode},
+};
+
+#[derive(Debug)]
+pub(super) enum TableCall {
+    Tables(TableRequest),
+    Distribution(DistributionRequest),
+}
+
+/// The reply to [`Client::tables`] or [`Client::distribution`]: each value exactly once.
+///
+/// After a lost connection it asks again from the table that was cut, and skips the values of that
+/// one which it has delivered.
+#[derive(Debug)]
+pub struct TableChunks {
+    client: Client,
+    /// For the tables from that of the last chunk on.
+    call: TableCall,
+    replies: Option<Streaming<TableChunk>>,
+    /// Values of the call's first table.
+    delivered: u64,
+    to_skip: u64,
+    backoff: Backoff,
+}
+
+impl TableChunks {
+    pub(super) fn new(client: Client, call: TableCall) -> Self {
+        let backoff = client.backoff();
+        Self { client, call, replies: None, delivered: 0, to_skip: 0, backoff }
+    }
+
+    /// Returns the next chunk, or `None` after the last.
+    pub async fn next(&mut self) -> Result<Option<TableChunk>, ClientError> {
+        loop {
+            match self.attempt().await {
+                Ok(chunk) => {
+                    self.backoff.reset();
+                    return Ok(chunk);
+                }
+                Err(status) => {
+                    self.replies = None;
+                    self.to_skip = self.delivered;
+                    self.backoff.wait_after(status).await?;
+                }
+            }
+        }
+    }
+
+    async fn attempt(&mut self) -> Result<Option<TableChunk>, Status> {
+        let replies = match &mut self.replies {
+            Some(replies) => replies,
+            None => {
+                let replies = match &self.call {
+                    TableCall::Tables(request) => {
+                        self.open("/knight.v1.KnightService/GetTables", request.clone()).await
+                    }
+                    TableCall::Distribution(request) => {
+                        self.open("/knight.v1.KnightService/GetDistribution", request.clone()).await
+                    }
+                };
+                self.replies.insert(replies?)
+            }
+        };
+        while let Some(chunk) = replies.message().await? {
+            let values = chunk.values.len() as u64;
+            if self.to_skip == 0 {
+                if let TableCall::Tables(request) = &mut self.call
+                    && request.k != chunk.k
+                {
+                    (request.k, self.delivered) = (chunk.k, 0);
+                }
+                self.delivered += values;
+                return Ok(Some(chunk));
+            }
+            self.to_skip = self.to_skip.checked_sub(values).ok_or_else(|| {
+                Status::aborted("the server cuts its tables differently since it came back")
+            })?;
+        }
+        Ok(None)
+    }
+
+    fn open<R: Message + 'static>(
+        &self,
+        path: &'static str,
+        request: R,
+    ) -> impl Future<Output = Result<Streaming<TableChunk>, Status>> + use<R> {
+        let (link, request) = (self.client.link.clone(), stream::iter([request]));
+        async move {
+            link.open(path, request, |m, out| encode::plain(m, out), decode::table_chunk).await
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The client for the messages of [`crate::v1`].
+
+mod batches;
+mod chunks;
+
+use std::time::Duration;
+
+use futures_util::{Stream, stream};
+use prost::Message;
+use tonic::{Status, transport::Channel};
+
+use self::chunks::TableCall;
+pub use self::{batches::AnswerBatches, chunks::TableChunks};
+use super::{ClientError, ConnectOptions, backoff::Backoff, error, link::Link, options};
+use crate::v1::{
+    Answer, DistributionRequest, Info, Query, QueryBatch, TableRequest, decode, encode,
+    health::{HealthCheckResponse, health_check_response::ServingStatus},
+};
+
+/// A connection to one server, or to a load balancer. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Client {
+    link: Link,
+    retry_for: Duration,
+}
+
+impl Client {
+    /// Connects to `http://host:port`, `https://host:port` or `host:port`.
+    ///
+    /// This first contact is not retried, so that a wrong address or certificate shows at once.
+    pub async fn connect(url: &str, options: &ConnectOptions) -> Result<Self, ClientError> {
+        let channel = options.endpoint(url)?.connect_lazy();
+        let link = Link { channel, authorization: options.authorization()? };
+        let client = Self { link, retry_for: options.retry_for };
+        // A refused client certificate, or plain text on a TLS port, shows only in a first call.
+        let cause = match tokio::time::timeout(options::CONNECT_TIMEOUT, client.health()).await {
+            Ok(Err(status)) if error::is_transport_failure(&status) => error::describe(&status),
+            Ok(_) => return Ok(client),
+            Err(_) => format!("no reply within {:?}", options::CONNECT_TIMEOUT),
+        };
+        Err(ClientError::Connect { url: url.to_owned(), cause })
+    }
+
+    /// Uses a channel made elsewhere, such as by [`server::embed`](crate::server::embed).
+    pub fn from_channel(channel: Channel) -> Self {
+        let link = Link { channel, authorization: None };
+        Self { link, retry_for: ConnectOptions::default().retry_for }
+    }
+
+    /// Returns one answer per query, in order. A bad query has its error in its answer.
+    pub async fn solve(&self, queries: &[Query]) -> Result<Vec<Answer>, ClientError> {
+        let mut answers = Vec::with_capacity(queries.len());
+        let mut backoff = self.backoff();
+        while answers.len() < queries.len() {
+            let answered = answers.len();
+            let outcome = self.collect(queries[answered..].to_vec(), &mut answers).await;
+            if answers.len() > answered {
+                backoff.reset();
+            }
+            if let Err(status) = outcome {
+                backoff.wait_after(status).await?;
+            }
+        }
+        Ok(answers)
+    }
+
+    /// Answers a stream of batches in order, reading only a few ahead: the way for bulk work.
+    pub fn solve_batches<S>(&self, batches: S) -> AnswerBatches<S>
+    where
+        S: Stream<Item = QueryBatch> + Unpin,
+    {
+        AnswerBatches::new(self.clone(), batches)
+    }
+
+    /// Streams the answer for every start square, for one k or a range of them.
+    pub fn tables(&self, request: TableRequest) -> TableChunks {
+        TableChunks::new(self.clone(), TableCall::Tables(request))
+    }
+
+    /// Streams the probability of standing on each square after k moves.
+    pub fn distribution(&self, request: DistributionRequest) -> TableChunks {
+        TableChunks::new(self.clone(), TableCall::Distribution(request))
+    }
+
+    /// Returns the server's version, limits and counters.
+    pub async fn info(&self) -> Result<Info, ClientError> {
+        let mut backoff = self.backoff();
+        loop {
+            match self.unary("/knight.v1.KnightService/GetInfo", ()).await {
+                Ok(info) => return Ok(info),
+                Err(status) => backoff.wait_after(status).await?,
+            }
+        }
+    }
+
+    /// Asks the health service, once, whether the server takes work.
+    pub async fn is_serving(&self) -> Result<bool, ClientError> {
+        Ok(self.health().await.map_err(ClientError::Failed)? == ServingStatus::Serving)
+    }
+
+    async fn health(&self) -> Result<ServingStatus, Status> {
+        let report: HealthCheckResponse = self.unary("/grpc.health.v1.Health/Check", ()).await?;
+        Ok(report.status())
+    }
+
+    async fn unary<Reply: Message + Default + 'static>(
+        &self,
+        path: &'static str,
+        request: impl Message + 'static,
+    ) -> Result<Reply, Status> {
+        let request = stream::iter([request]);
+        let replies = self.link.open(path, request, |m, out| encode::plain(m, out), decode::plain);
+        let mut replies = replies.await?;
+        let reply = replies.message().await?.ok_or_else(error::ended_early)?;
+        replies.trailers().await.map(|_| reply)
+    }
+
+    /// One attempt at `queries`, which keeps the answers that came before a failure.
+    async fn collect(&self, queries: Vec<Query>, answers: &mut Vec<Answer>) -> Result<(), Status> {
+        let count = queries.len();
+        let (path, queries) = ("/knight.v1.KnightService/Solve", stream::iter(queries));
+        let replies = self.link.open(path, queries, |m, out| encode::plain(m, out), decode::plain);
+        let mut replies = replies.await?;
+        for _ in 0..count {
+            answers.push(replies.message().await?.ok_or_else(error::ended_early)?);
+        }
+        // Dropping the stream before its end would count as a cancellation on the server.
+        let _ = replies.message().await;
+        Ok(())
+    }
+
+    fn backoff(&self) -> Backoff {
+        Backoff::new(self.retry_for)
+    }
+}

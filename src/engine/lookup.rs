@@ -1,0 +1,192 @@
+//! Answers what the cache holds, on the caller's thread, and groups the rest for the workers.
+
+use std::{
+    future::{self, poll_fn},
+    ops::Range,
+    panic,
+    time::{Duration, Instant},
+};
+
+use foldhash::HashMap;
+use futures_util::{FutureExt, future::BoxFuture};
+use tokio::task::yield_now;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{answers::Answers, call::Call, registry::Registry, schedule::Missing, waiter::Slot};
+use crate::{
+    model::{Board, Error, Group, Queries, Question, Square, Value},
+    solver::{self, Table, View},
+};
+
+/// Queries that are looked up under one hold of the lock, during which no build can finish.
+const RUN: usize = 1024;
+/// How long a batch may keep a thread from the sockets that it serves.
+const TURN: Duration = Duration::from_millis(1);
+
+/// Queries that arrived together, on their way to being answered or missing.
+struct Lookup {
+    answers: Answers,
+    /// In the order of their first queries.
+    missing: Vec<(Group, Missing)>,
+    places: HashMap<Group, usize>,
+    /// The last large group and its reduction, since neighbours often share them.
+    last_reduced: Option<(Group, (Group, View))>,
+    /// The first error of each kind, if it is to stand for the others.
+    first_errors: Option<Vec<Error>>,
+}
+
+/// Cached answers are read together, so that their trips to memory overlap.
+type Hits<'a> = Vec<(Slot, &'a Table, Square)>;
+
+impl Call {
+    /// Starts on a few thousand queries at most.
+    pub fn answer(&self, queries: &mut (impl Queries + ?Sized)) -> Answers {
+        let mut lookup = Lookup::new(queries.count(), None);
+        runs(queries.count()).for_each(|run| lookup.take_in(self, queries, run));
+        lookup.submit(self)
+    }
+
+    /// Starts on any number, and waits for them all. Errors of one kind are all the first.
+    pub fn answer_all(
+        &self,
+        mut queries: impl Queries + Send + 'static,
+    ) -> BoxFuture<'static, Answers> {
+        let (call, count) = (self.clone(), queries.count());
+        let mut answering = Box::pin(async move {
+            let (mut lookup, mut turn) = (Lookup::new(count, Some(Vec::new())), Instant::now());
+            for run in runs(count) {
+                if run.start > 0 && turn.elapsed() > TURN {
+                    yield_now().await;
+                    turn = Instant::now();
+                }
+                lookup.take_in(&call, &mut queries, run);
+            }
+            drop(queries);
+            let mut answers = lookup.submit(&call);
+            poll_fn(|context| answers.poll_all(context)).await;
+            answers
+        });
+        if count > RUN {
+            // Beside the stream, which decodes the next batch meanwhile.
+            let task = AbortOnDropHandle::new(tokio::spawn(answering));
+            return task
+                .map(|joined| joined.unwrap_or_else(|fault| panic::resume_unwind(Box::new(fault))))
+                .boxed();
+        }
+        (&mut answering).now_or_never().map_or(answering, |answers| future::ready(answers).boxed())
+    }
+}
+
+fn runs(count: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..count).step_by(RUN).map(move |first| first..count.min(first + RUN))
+}
+
+impl Lookup {
+    fn new(count: usize, first_errors: Option<Vec<Error>>) -> Self {
+        let (missing, places) = Default::default();
+        Self { answers: Answers::new(count), missing, places, last_reduced: None, first_errors }
+    }
+
+    fn take_in(&mut self, call: &Call, queries: &mut (impl Queries + ?Sized), run: Range<usize>) {
+        let (registry, mut hits) = (call.engine.registry.read(), Vec::with_capacity(run.len()));
+        for index in run {
+            match queries.query(index) {
+                Ok((group, square)) => self.ask(&registry, &mut hits, group, square),
+                Err(error) => self.refuse(error),
+            }
+        }
+        call.engine.stats.cache_hits.inc_by(hits.len() as u64);
+        // Two short loops, because each trip to memory needs the one before it.
+        let found =
+            hits.into_iter().map(|(slot, table, square)| (slot, table.value_ref(Some(square))));
+        for (slot, value) in found.collect::<Vec<_>>() {
+            self.answers.fill(slot, *value);
+        }
+    }
+
+    #[inline(always)]
+    fn ask<'a>(
+        &mut self,
+        registry: &'a Registry,
+        hits: &mut Hits<'a>,
+        group: &Group,
+        square: Square,
+    ) {
+        match solver::certain_survival(group, square) {
+            None if solver::is_small(group.board) => {
+                self.find(registry, hits, group, group.board, square)
+            }
+            None => self.ask_reduced(registry, hits, group, square),
+            Some(value) if !group.exact => self.answers.push(value),
+            Some(Value::ONE) => {
+                let unbounded = Group { question: Question::Unbounded, ..group.clone() };
+                self.ask_reduced(registry, hits, &unbounded, square);
+            }
+            Some(_) => self.answers.push_exact_zero(),
+        }
+    }
+
+    fn ask_reduced<'a>(
+        &mut self,
+        registry: &'a Registry,
+        hits: &mut Hits<'a>,
+        group: &Group,
+        square: Square,
+    ) {
+        let last = self.last_reduced.take().filter(|(last, _)| last == group);
+        let last = last.unwrap_or_else(|| (group.clone(), solver::reduce(group)));
+        let (reduced, view) = &last.1;
+        match view.locate(square) {
+            Some(square) => self.find(registry, hits, reduced, group.board, square),
+            None => self.answers.push(Value::ZERO),
+        }
+        self.last_reduced = Some(last);
+    }
+
+    #[inline(always)]
+    fn find<'a>(
+        &mut self,
+        registry: &'a Registry,
+        hits: &mut Hits<'a>,
+        group: &Group,
+        real_board: Board,
+        square: Square,
+    ) {
+        let slot = self.answers.reserve();
+        // Printing a long fraction is work for the workers, even from a cached table.
+        match registry.cached(group) {
+            Some(Ok(table)) if !group.exact => hits.push((slot, table, square)),
+            _ => self.miss(group, real_board, slot, square),
+        }
+    }
+
+    fn miss(&mut self, group: &Group, real_board: Board, slot: Slot, square: Square) {
+        let place = *self.places.entry(group.clone()).or_insert_with(|| {
+            // Room for a few, since shuffled queries rarely come alone.
+            self.missing
+                .push((group.clone(), Missing { real_board, squares: Vec::with_capacity(4) }));
+            self.missing.len() - 1
+        });
+        self.missing[place].1.squares.push((slot, square));
+    }
+
+    #[cold]
+    fn refuse(&mut self, mut error: Error) {
+        if let Some(firsts) = &mut self.first_errors {
+            match firsts.iter().find(|first| first.is_like(&error)) {
+                Some(first) => error = first.clone(),
+                None => firsts.push(error.clone()),
+            }
+        }
+        self.answers.push_error(error);
+    }
+
+    /// Hands what is missing to the workers.
+    fn submit(mut self, call: &Call) -> Answers {
+        if !self.missing.is_empty() {
+            call.engine.stats.cache_misses.inc_by(self.answers.missing() as u64);
+            self.answers.expect(call.request(self.missing));
+        }
+        self.answers
+    }
+}

@@ -1,0 +1,53 @@
+use crate::model::Limits;
+
+/// For requests that hold a name at most.
+const SMALL_REQUEST_BYTES: usize = 16 << 10;
+
+/// Every RPC that the server has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    Solve,
+    SolveOne,
+    SolveBatch,
+    GetTables,
+    GetDistribution,
+    GetInfo,
+    HealthCheck,
+    HealthList,
+    HealthWatch,
+    Reflection,
+}
+
+impl Route {
+    pub fn of(path: &str) -> Option<Self> {
+        Some(match path {
+            "/knight.v1.KnightService/Solve" => Self::Solve,
+            "/knight.v1.KnightService/SolveOne" => Self::SolveOne,
+            "/knight.v1.KnightService/SolveBatch" => Self::SolveBatch,
+            "/knight.v1.KnightService/GetTables" => Self::GetTables,
+            "/knight.v1.KnightService/GetDistribution" => Self::GetDistribution,
+            "/knight.v1.KnightService/GetInfo" => Self::GetInfo,
+            "/grpc.health.v1.Health/Check" => Self::HealthCheck,
+            "/grpc.health.v1.Health/List" => Self::HealthList,
+            "/grpc.health.v1.Health/Watch" => Self::HealthWatch,
+            // The two versions are the same on the wire.
+            "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"
+            | "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo" => Self::Reflection,
+            _ => return None,
+        })
+    }
+
+    pub fn is_health(self) -> bool {
+        matches!(self, Self::HealthCheck | Self::HealthList | Self::HealthWatch)
+    }
+
+    pub fn streams_requests(self) -> bool {
+        matches!(self, Self::Solve | Self::SolveBatch | Self::Reflection)
+    }
+
+    /// The most in one request, after decompression.
+    pub fn request_bytes(self) -> usize {
+        let is_small = self.is_health() || matches!(self, Self::GetInfo | Self::Reflection);
+        if is_small { SMALL_REQUEST_BYTES } else { Limits::REQUEST_BYTES }
+    }
+}

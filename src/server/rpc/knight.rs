@@ -1,0 +1,71 @@
+//! The RPCs of `KnightService` that take a single request.
+
+use std::{future::poll_fn, sync::Arc};
+
+use futures_util::{Stream, StreamExt};
+use tonic::Status;
+use tracing::info;
+
+use crate::{
+    engine::Chunk,
+    model::{Error, Exact, Limits, Question, TableRange},
+    server::{
+        refusal::Refusal,
+        route::Route,
+        shared::{Peer, Shared},
+    },
+    v1::{self, Answer, Info, TableChunk, requests::CheckedQuery},
+};
+
+pub async fn solve_one(peer: Arc<Peer>, query: CheckedQuery) -> Result<Answer, Status> {
+    let (metrics, mut queries) = (&peer.server.metrics, [query]);
+    let mut answers = peer.engine.call().answer(&mut queries[..]);
+    let place = answers.is_waiting().then(|| peer.queue.try_acquire());
+    let _place = place.transpose().map_err(|_| metrics.refuse(Refusal::Queue))?;
+    let outcome = poll_fn(|context| answers.poll_slot(0, context)).await;
+    metrics.queries.inc();
+    let [CheckedQuery { id, .. }] = queries;
+    Ok(Answer::new(id, Ok(outcome.map_err(|error| metrics.fail(&error))?)))
+}
+
+pub fn tables(
+    rpc: Route,
+    peer: Arc<Peer>,
+    range: Result<TableRange, Error>,
+) -> Result<impl Stream<Item = Result<TableChunk, Status>>, Status> {
+    let metrics = peer.server.metrics.clone();
+    let range = range.map_err(|error| metrics.fail(&error))?;
+    let (board, k) = (range.group.board, range.group.k);
+    let has_k = range.group.question != Question::ExpectedMoves;
+    let chunks = peer.engine.call().tables(range).map_err(|error| metrics.fail(&error))?;
+    info!(parent: &peer.span, ?rpc, rows = board.rows, columns = board.columns, k, "streaming tables");
+
+    let message = move |Chunk { k, region, values, log_values, exact }| TableChunk {
+        k: has_k.then_some(k.cast_signed()),
+        region: Some(region.to_message()),
+        values,
+        log_values,
+        exact: exact.into_iter().map(Exact::into_message).collect(),
+    };
+    Ok(chunks.map(move |chunk| chunk.map(message).map_err(|error| metrics.fail(&error))))
+}
+
+pub fn info(server: &Shared) -> Info {
+    let limits = server.engine.limits;
+    Info {
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        limits: Some(v1::Limits {
+            request_bytes: Limits::REQUEST_BYTES as i64,
+            batch_queries: Limits::BATCH_QUERIES as i64,
+            moves: Limits::MOVES as i64,
+            jump: Limits::JUMP.into(),
+            id_bytes: Limits::ID_BYTES as i64,
+            work: limits.work.cast_signed(),
+            memory_bytes: limits.memory_bytes.cast_signed(),
+            table_values: limits.table_values.cast_signed(),
+            exact_digits: limits.exact_digits.cast_signed(),
+        }),
+        queries: server.metrics.queries.get().cast_signed(),
+        groups_solved: server.engine.stats.groups_solved.get().cast_signed(),
+    }
+}

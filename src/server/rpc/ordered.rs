@@ -1,0 +1,137 @@
+//! One reply for each request, in order, with a bounded amount of work under way.
+
+use std::{
+    collections::VecDeque,
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll},
+};
+
+use futures_util::{Stream, StreamExt};
+use tokio::time::Instant;
+use tonic::Status;
+use tracing::info;
+
+use super::requests::Requests;
+use crate::{
+    engine::Call,
+    model::Limits,
+    server::{metrics::Metrics, shared::Peer},
+};
+
+/// About how much memory a stream's unanswered requests may hold before it stops reading.
+pub const WINDOW_BYTES: usize = 16 << 20;
+/// A job's own share of that, which is mostly its channel.
+const JOB_BYTES: usize = 2048;
+
+/// Requests that were taken in together, on their way to being replies.
+pub trait Job: Sized {
+    type Request: Send + 'static;
+    type Reply;
+
+    const RPC: &'static str;
+    /// The most requests in one job.
+    const TOGETHER: usize;
+
+    /// About how much memory `request` holds until it is answered.
+    fn bytes(request: &Self::Request, limits: &Limits) -> usize;
+
+    /// An error ends the stream, once the earlier jobs are answered.
+    fn start(call: &Call, requests: Vec<Self::Request>) -> Result<Self, Status>;
+
+    /// The next reply and how many queries it answers, or `None` after the last.
+    fn poll_reply(
+        &mut self,
+        metrics: &Metrics,
+        context: &mut Context,
+    ) -> Poll<Option<(Self::Reply, usize)>>;
+}
+
+/// The reply stream. It reads requests only while its next reply is not ready.
+pub struct Ordered<J: Job> {
+    peer: Arc<Peer>,
+    call: Call,
+    /// `None` once they have ended, with `failure` or without.
+    requests: Option<Requests<J::Request>>,
+    failure: Option<Status>,
+    jobs: VecDeque<(J, usize)>,
+    bytes: usize,
+    answered: usize,
+    opened: Instant,
+}
+
+impl<J: Job> Ordered<J> {
+    pub fn new(peer: Arc<Peer>, requests: Requests<J::Request>) -> Self {
+        let (call, requests) = (peer.engine.call(), Some(requests));
+        let (jobs, opened) = (VecDeque::new(), Instant::now());
+        Self { peer, call, requests, failure: None, jobs, bytes: 0, answered: 0, opened }
+    }
+
+    /// Starts a job with whatever has arrived, and says whether anything had.
+    fn take_in(&mut self, context: &mut Context) -> bool {
+        let (mut arrived, mut bytes) = (Vec::new(), 0);
+        while arrived.len() < J::TOGETHER
+            && self.bytes + bytes < WINDOW_BYTES
+            && let Some(Poll::Ready(next)) =
+                self.requests.as_mut().map(|requests| requests.poll_next_unpin(context))
+        {
+            match next {
+                Some(Ok(request)) => {
+                    bytes += J::bytes(&request, &self.peer.server.engine.limits);
+                    arrived.push(request);
+                }
+                end => (self.requests, self.failure) = (None, end.and_then(Result::err)),
+            }
+        }
+        if arrived.is_empty() {
+            return false;
+        }
+        match J::start(&self.call, arrived) {
+            Ok(job) => {
+                let bytes = bytes + JOB_BYTES;
+                self.bytes += bytes;
+                self.jobs.push_back((job, bytes));
+            }
+            Err(status) => (self.requests, self.failure) = (None, Some(status)),
+        }
+        true
+    }
+}
+
+impl<J: Job> Unpin for Ordered<J> {}
+
+impl<J: Job> Stream for Ordered<J> {
+    type Item = Result<J::Reply, Status>;
+
+    fn poll_next(self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Self::Item>> {
+        let this = self.get_mut();
+        loop {
+            while let Some((job, bytes)) = this.jobs.front_mut()
+                && let Poll::Ready(reply) = job.poll_reply(&this.peer.server.metrics, context)
+            {
+                if let Some((reply, queries)) = reply {
+                    this.peer.server.metrics.queries.inc_by(queries as u64);
+                    this.answered += queries;
+                    return Poll::Ready(Some(Ok(reply)));
+                }
+                this.bytes -= *bytes;
+                this.jobs.pop_front();
+            }
+            if !this.take_in(context) {
+                let has_ended = this.requests.is_none() && this.jobs.is_empty();
+                return if has_ended {
+                    Poll::Ready(this.failure.take().map(Err))
+                } else {
+                    Poll::Pending
+                };
+            }
+        }
+    }
+}
+
+impl<J: Job> Drop for Ordered<J> {
+    fn drop(&mut self) {
+        let complete = self.requests.is_none() && self.jobs.is_empty();
+        info!(parent: &self.peer.span, rpc = J::RPC, queries = self.answered, complete, elapsed = ?self.opened.elapsed(), "stream closed");
+    }
+}

@@ -1,0 +1,64 @@
+//! How `Solve` turns its requests into replies.
+
+use std::task::{Context, Poll, ready};
+
+use tonic::Status;
+
+use super::ordered::Job;
+use crate::{
+    engine::{Answers, Call},
+    model::{Limits, Question},
+    server::metrics::Metrics,
+    v1::{Answer, requests::CheckedQuery},
+};
+
+/// An id, a slot and its place in a build. A query with a group of its own holds four times that.
+const QUERY_BYTES: usize = 128;
+
+/// Single queries that arrived together.
+pub struct SingleQueries {
+    ids: std::vec::IntoIter<String>,
+    next: usize,
+    answers: Answers,
+}
+
+impl Job for SingleQueries {
+    type Request = CheckedQuery;
+    type Reply = Answer;
+
+    const RPC: &'static str = "Solve";
+    const TOGETHER: usize = 4096;
+
+    #[inline]
+    fn bytes(query: &CheckedQuery, limits: &Limits) -> usize {
+        let held = query.asked.as_ref().map_or(QUERY_BYTES, |(group, _)| {
+            // Three numbers, of under two digits a move; without a k, assume the worst.
+            let moves = if group.question == Question::Survival { group.k } else { u64::MAX };
+            let digits = moves.saturating_mul(2).min(limits.exact_digits) as usize;
+            group.rules.bytes() + if group.exact { 256 + 3 * digits } else { 0 }
+        });
+        QUERY_BYTES + query.id.len() + held
+    }
+
+    fn start(call: &Call, mut queries: Vec<CheckedQuery>) -> Result<Self, Status> {
+        let answers = call.answer(&mut queries[..]);
+        let mut ids = Vec::with_capacity(queries.len());
+        ids.extend(queries.into_iter().map(|query| query.id));
+        Ok(Self { ids: ids.into_iter(), next: 0, answers })
+    }
+
+    #[inline]
+    fn poll_reply(
+        &mut self,
+        metrics: &Metrics,
+        context: &mut Context,
+    ) -> Poll<Option<(Answer, usize)>> {
+        if self.ids.len() == 0 {
+            return Poll::Ready(None);
+        }
+        let outcome = ready!(self.answers.poll_slot(self.next, context))
+            .inspect_err(|error| metrics.count_error(error, 1));
+        self.next += 1;
+        Poll::Ready(self.ids.next().map(|id| (Answer::new(id, outcome), 1)))
+    }
+}

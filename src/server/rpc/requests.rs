@@ -1,0 +1,109 @@
+//! Reads requests without keeping a thread from the sockets that it serves.
+
+use std::{
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll, ready},
+};
+
+use bytes::{Buf, Bytes};
+use futures_util::{FutureExt, Stream, StreamExt, future::BoxFuture};
+use tokio::{
+    sync::Semaphore,
+    task::{coop, spawn_blocking},
+};
+use tonic::{
+    Status, Streaming,
+    codec::{self, DecodeBuf},
+};
+
+use crate::v1::codec::Decoder;
+
+/// A longer request may take milliseconds, and is decoded on another thread.
+const LONG_BYTES: usize = 128 << 10;
+/// Bytes for one unit of a task's budget in tokio, of which it has 128 before it must yield.
+const BUDGET_BYTES: usize = 4 << 10;
+/// What unpacking a message costs, however short, in the same measure.
+const MESSAGE_BYTES: usize = 32;
+
+/// A request, which is still to be decoded if it is long.
+pub enum Lazy<T> {
+    Short(T, usize),
+    Long(Decoder<T>, Bytes),
+}
+
+pub struct LazyDecoder<T>(pub Decoder<T>);
+
+/// The requests of a stream.
+pub struct Requests<T> {
+    arriving: Streaming<Lazy<T>>,
+    decoding: Option<BoxFuture<'static, Result<T, Status>>>,
+    decoders: Arc<Semaphore>,
+    /// Bytes read and not yet taken from the task's budget.
+    owed: usize,
+}
+
+impl<T: Send + 'static> Lazy<T> {
+    pub async fn finish(self, decoders: Arc<Semaphore>) -> Result<T, Status> {
+        let (decoder, bytes) = match self {
+            Self::Short(request, _) => return Ok(request),
+            Self::Long(decoder, bytes) => (decoder, bytes),
+        };
+        let turn = decoders.acquire_owned().await;
+        let decoded = spawn_blocking(move || (decoder.read(&bytes), turn).0).await;
+        decoded.map_err(|fault| Status::internal(fault.to_string()))?
+    }
+}
+
+impl<T> Clone for LazyDecoder<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> codec::Decoder for LazyDecoder<T> {
+    type Item = Lazy<T>;
+    type Error = Status;
+
+    #[inline]
+    fn decode(&mut self, bytes: &mut DecodeBuf<'_>) -> Result<Option<Lazy<T>>, Status> {
+        let length = bytes.remaining();
+        if length > LONG_BYTES {
+            return Ok(Some(Lazy::Long(self.0.clone(), bytes.copy_to_bytes(length))));
+        }
+        Ok(self.0.decode(bytes)?.map(|request| Lazy::Short(request, length)))
+    }
+}
+
+impl<T> Requests<T> {
+    pub fn new(arriving: Streaming<Lazy<T>>, decoders: Arc<Semaphore>) -> Self {
+        Self { arriving, decoding: None, decoders, owed: 0 }
+    }
+}
+
+impl<T: Send + 'static> Stream for Requests<T> {
+    type Item = Result<T, Status>;
+
+    #[inline]
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Self::Item>> {
+        loop {
+            if let Some(decoding) = &mut self.decoding {
+                let request = ready!(decoding.poll_unpin(context));
+                self.decoding = None;
+                return Poll::Ready(Some(request));
+            }
+            while self.owed >= BUDGET_BYTES {
+                ready!(coop::poll_proceed(context)).made_progress();
+                self.owed -= BUDGET_BYTES;
+            }
+            match ready!(self.arriving.poll_next_unpin(context)?) {
+                None => return Poll::Ready(None),
+                Some(Lazy::Short(request, bytes)) => {
+                    self.owed += MESSAGE_BYTES + bytes;
+                    return Poll::Ready(Some(Ok(request)));
+                }
+                Some(long) => self.decoding = Some(long.finish(self.decoders.clone()).boxed()),
+            }
+        }
+    }
+}

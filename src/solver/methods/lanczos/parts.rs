@@ -1,0 +1,134 @@
+//! Splits a board into the parts that moves connect, each with its own sum over the moves.
+
+use crate::{
+    model::Square,
+    solver::{
+        operator::{Grid, LANES, Layer, Operator, SparseRows},
+        slices::pause,
+        vector,
+    },
+};
+
+/// A part with under this share of the cells is cheaper as a list than on the whole grid.
+const SPARSE_SHARE: f64 = 0.125;
+
+/// Flags for whether an even or an odd number of moves leads to a cell.
+const EVEN: u8 = 1;
+const ODD: u8 = 2;
+
+/// Finds the parts one by one: all of them, or the one that holds a start square.
+pub struct Parts<'a> {
+    grid: &'a Grid,
+    start: Option<(usize, usize)>,
+    seeds: Box<dyn Iterator<Item = (usize, usize)> + Send + Sync>,
+    reached: Vec<u8>,
+}
+
+/// Cells that moves connect. Its vectors are layers of the grid, or one entry for each member.
+pub struct Part<'a> {
+    grid: &'a Grid,
+    pub members: Vec<Member>,
+    sparse: Option<SparseRows>,
+    pub weights: Layer<f64>,
+    pub start: Layer<f64>,
+    pub start_norm: f64,
+}
+
+pub struct Member {
+    /// In the fold.
+    pub number: usize,
+    /// In the part's vectors.
+    pub entry: usize,
+}
+
+impl<'a> Parts<'a> {
+    pub fn new(grid: &'a Grid, start: Option<Square>) -> Self {
+        let start = start.map(|start| grid.fold.cell(start));
+        let seeds: Box<dyn Iterator<Item = _> + Send + Sync> = match start {
+            Some(start) => Box::new([start].into_iter()),
+            None => Box::new(grid.fold.cells()),
+        };
+        Self { grid, start, seeds, reached: vec![0; grid.fold.cell_count() as usize] }
+    }
+
+    /// The next part. Cells without any move are skipped: their value is 0.
+    pub async fn next(&mut self) -> Option<Part<'a>> {
+        let (grid, fold) = (self.grid, self.grid.fold);
+        let seed = self.seeds.find(|&cell| {
+            self.reached[fold.number(cell)] == 0 && grid.neighbours(cell).next().is_some()
+        })?;
+
+        // Without a start square the walk begins everywhere, so every cell has both parities.
+        let first = if self.start.is_some() { EVEN } else { EVEN | ODD };
+        self.reached[fold.number(seed)] = first;
+        let (mut cells, mut frontier, mut visits) = (vec![seed], vec![(seed, first)], 0u32);
+        while let Some((cell, parity)) = frontier.pop() {
+            let parity = if parity == EVEN | ODD { parity } else { parity ^ (EVEN | ODD) };
+            for neighbour in grid.neighbours(cell) {
+                let reached = &mut self.reached[fold.number(neighbour)];
+                if *reached & parity == 0 {
+                    cells.extend((*reached == 0).then_some(neighbour));
+                    *reached |= parity;
+                    frontier.push((neighbour, parity));
+                }
+            }
+            visits += 1;
+            if visits.is_multiple_of(4096) {
+                pause().await;
+            }
+        }
+        Some(self.part(cells).await)
+    }
+
+    async fn part(&self, mut cells: Vec<(usize, usize)>) -> Part<'a> {
+        let (grid, fold) = (self.grid, self.grid.fold);
+        let sparse = ((cells.len() as f64) < SPARSE_SHARE * fold.cell_count()).then(|| {
+            cells.sort_unstable();
+            let place = |cell| cells.partition_point(|&other| other < cell);
+            SparseRows::new(grid, cells.iter().copied(), place)
+        });
+        let len = if sparse.is_some() { cells.len().next_multiple_of(LANES) } else { grid.len() };
+        let (mut weights, mut start) = (Layer::zeros(len).await, Layer::zeros(len).await);
+        let mut members = Vec::with_capacity(cells.len());
+        for (index, &cell) in cells.iter().enumerate() {
+            let (number, entry) =
+                (fold.number(cell), if sparse.is_some() { index } else { grid.index(cell) });
+            members.push(Member { number, entry });
+            // Even powers are exactly 0 on the other cells, so those need no weight.
+            weights[entry] = if self.reached[number] & EVEN != 0 { fold.weight(cell) } else { 0.0 };
+            start[entry] = f64::from(self.start.is_none_or(|start| start == cell));
+            if index % 16_384 == 16_383 {
+                pause().await;
+            }
+        }
+        if sparse.is_none() {
+            grid.mirror(&mut start);
+        }
+        let start_norm = vector::dot(&weights, &start, &start).await.sqrt();
+        Part { grid, members, sparse, weights, start, start_norm }
+    }
+}
+
+impl Part<'_> {
+    pub fn len(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// Sets `next` to the sum of `current` over the moves.
+    pub async fn step(&self, current: &[f64], next: &mut [f64]) {
+        let operator = self.sparse.as_ref().map_or(Operator::Stencil(self.grid), Operator::Sparse);
+        operator.apply(current, next, self.grid.work()).await;
+    }
+
+    /// The least and greatest entry of an even power, among those that should be positive.
+    pub async fn extremes(&self, power: &[f64]) -> (f64, f64) {
+        let (mut least, mut most) = (f64::INFINITY, 0.0f64);
+        for (entries, weights) in power.chunks(1 << 18).zip(self.weights.chunks(1 << 18)) {
+            for (&entry, _) in entries.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
+                (least, most) = (if entry > 0.0 { least.min(entry) } else { 0.0 }, most.max(entry));
+            }
+            pause().await;
+        }
+        (least, most)
+    }
+}

@@ -1,0 +1,76 @@
+//! The dynamic programme in floating point. It applies to any walk.
+
+mod stepper;
+
+use std::f64::consts::LOG2_E;
+
+use stepper::PLAIN_BITS;
+pub use stepper::Stepper;
+
+use super::stages;
+use crate::{
+    model::{Axis, Group, MoveSet},
+    solver::{
+        method::{Cost, Method, OVERHEAD, PER_CELL},
+        operator::Stencil,
+    },
+};
+
+pub static METHOD: Method = Method {
+    name: "step",
+    cost: |group, _| (group.is_walk() && !group.exact).then(|| cost(group)),
+    board: stages::board,
+    start: |group, limits| Box::new(Stepper::new(group, limits)),
+};
+
+pub fn cost(group: &Group) -> Cost {
+    let stencil = Stencil::of(group);
+    // The stepper finds out for certain whether one exponent serves the table.
+    let Spread { likely, most } = Spread::of(group, &stencil.moves);
+    let wide_share = (1.0 - PLAIN_BITS as f64 / likely).max(0.0);
+    let wide_work = wide_share * group.k as f64 * stencil.wide_work();
+    let table = PER_CELL * stencil.cells();
+    Cost {
+        work: stages::work(group, |stencil, _| stencil.work()) + wide_work + (OVERHEAD + table),
+        memory: stencil.memory(if most > PLAIN_BITS as f64 { 32.0 } else { 16.0 }),
+        digits: 0.0,
+        next_k: if wide_share > 0.0 { stencil.wide_work() } else { stencil.work() },
+        table,
+        square: 5.0 * PER_CELL,
+    }
+}
+
+/// About how many bits the values of a table would span after `group.k` moves.
+struct Spread {
+    likely: f64,
+    most: f64,
+}
+
+impl Spread {
+    fn of(group: &Group, moves: &MoveSet) -> Self {
+        let (rows, columns, k) = (group.board.rows, group.board.columns, group.k as f64);
+        let is_strip = Axis::BOTH.iter().any(|&axis| rows.min(columns) <= 2 * moves.reach(axis));
+        let bits_per_move = (moves.len().max(1) as f64).log2();
+        let keeps_spreading = bits_per_move * rows.max(columns) as f64 > PLAIN_BITS as f64;
+        if !keeps_spreading || (group.start().is_none() && !is_strip && moves.has_opposites()) {
+            return Self { likely: 0.0, most: 0.0 };
+        }
+        let most = k * bits_per_move;
+        let likely = if group.start().is_some() {
+            // The least likely squares are those that have only just come within reach.
+            let stride = Axis::BOTH.map(|axis| moves.reach(axis)).iter().sum::<u64>() as f64;
+            let crossing = 2.0 * rows.max(columns) as f64 / stride;
+            if bits_per_move * crossing > PLAIN_BITS as f64 { most } else { 0.0 }
+        } else if is_strip && rows.min(columns) > 1 {
+            most
+        } else {
+            // Near an edge, the survivors are those who resist the drift.
+            let [down, across] = Axis::BOTH.map(|axis| match moves.drift(axis).powi(2) {
+                0.0 => 0.0,
+                drift => drift / (2.0 * (moves.mean_square(axis) - drift)),
+            });
+            k * (down + across) * LOG2_E
+        };
+        Self { likely: likely.min(most), most }
+    }
+}

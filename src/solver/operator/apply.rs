@@ -1,0 +1,53 @@
+use super::{
+    grid::{Grid, runs},
+    kernel::Cell,
+    sparse::SparseRows,
+};
+use crate::solver::slices::share_out;
+
+/// Work, in about nanoseconds, that is worth handing to another thread.
+const CHUNK_WORK: f64 = 20_000.0;
+
+/// One move of the walk: it sets each cell to the sum of its neighbours.
+#[derive(Clone, Copy)]
+pub enum Operator<'a> {
+    /// On layers of the grid, halo included. The kernels make this fast.
+    Stencil(&'a Grid),
+    /// On one entry for each row.
+    Sparse(&'a SparseRows),
+}
+
+impl Operator<'_> {
+    /// `work` decides how finely the move is cut for threads and pauses, and nothing else.
+    pub async fn apply<C: Cell>(self, current: &[C], next: &mut [C], work: f64) {
+        match self {
+            Self::Stencil(grid) => apply_stencil(grid, current, next, work).await,
+            Self::Sparse(sparse) => {
+                for (sum, links) in next.iter_mut().zip(sparse.rows()) {
+                    *sum = C::default();
+                    links.iter().for_each(|&link| *sum += &current[link as usize]);
+                    sum.settle();
+                }
+            }
+        }
+    }
+}
+
+async fn apply_stencil<C: Cell>(grid: &Grid, current: &[C], next: &mut [C], work: f64) {
+    let height = grid.fold.height();
+    if work < 2.0 * CHUNK_WORK {
+        C::sum_rows(grid, 0..height, (current, 0), (next, 0));
+    } else {
+        let mut rest = &mut next[grid.start(0)..];
+        let mut chunks = Vec::new();
+        for rows in runs(height, (height as f64 * CHUNK_WORK / work) as usize) {
+            let offset = grid.start(rows.start as isize);
+            let (chunk, after) = rest.split_at_mut(grid.start(rows.end as isize) - offset);
+            chunks.push((rows, chunk, offset));
+            rest = after;
+        }
+        let sum = |(rows, chunk, offset)| C::sum_rows(grid, rows, (current, 0), (chunk, offset));
+        share_out(chunks, work, sum).await;
+    }
+    grid.mirror(next);
+}

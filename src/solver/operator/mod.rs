@@ -1,0 +1,23 @@
+//! One move of the walk, on a vector of cells. Nothing outside this module sums over moves.
+//!
+//! A [`Stencil`] says what the move is, a [`Grid`] or [`SparseRows`] lays it out in memory, and
+//! [`Operator`] makes it. [`Layers`] makes many in a row.
+
+mod apply;
+mod block;
+mod grid;
+mod kernel;
+mod layer;
+mod layers;
+mod sparse;
+mod stencil;
+mod sweep;
+
+pub use apply::Operator;
+pub use block::LANES;
+pub use grid::Grid;
+pub use kernel::instruction_set;
+pub use layer::Layer;
+pub use layers::Layers;
+pub use sparse::SparseRows;
+pub use stencil::Stencil;

@@ -1,0 +1,163 @@
+//! Reads messages. A list past its limit is counted but not built, and prost does the rest.
+
+use prost::{
+    DecodeError, Message,
+    encoding::{DecodeContext, WireType, decode_key, decode_varint},
+};
+
+use super::{AnswerBatch, Query, QueryBatch, Rules, TableChunk};
+use crate::model::Limits;
+
+pub type Decoded<T> = Result<T, DecodeError>;
+
+/// A request whose lists stop at their limits, and how many entries each has lost by that.
+#[derive(Debug, Default)]
+pub struct Capped<M> {
+    pub message: M,
+    pub surplus: Surplus,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Surplus {
+    pub moves: usize,
+    /// In n, k, row and column.
+    pub queries: [usize; 4],
+}
+
+/// One field of a message, whose key has been read.
+struct Field<'a, 'b> {
+    tag: u32,
+    wire_type: WireType,
+    rest: &'a mut &'b [u8],
+}
+
+pub fn plain<M: Message + Default>(bytes: &[u8]) -> Decoded<M> {
+    M::decode(bytes)
+}
+
+/// Reads a request whose only long lists are in its `rules`, which have the field number `tag`.
+#[inline]
+pub fn with_rules<M: Message + Default>(
+    bytes: &[u8],
+    tag: u32,
+    rules: impl Fn(&mut M) -> &mut Option<Rules>,
+) -> Decoded<Capped<M>> {
+    let Capped { mut message, mut surplus } = Capped::default();
+    each_field(bytes, |mut field| match field.payload_if(field.tag == tag) {
+        Some(bytes) => merge_rules(rules(&mut message), bytes, &mut surplus),
+        None => field.merge_into(&mut message),
+    })?;
+    Ok(Capped { message, surplus })
+}
+
+#[inline]
+pub fn query(bytes: &[u8]) -> Decoded<Capped<Query>> {
+    with_rules(bytes, 7, |query: &mut Query| &mut query.rules)
+}
+
+pub fn query_batch(bytes: &[u8]) -> Decoded<Capped<QueryBatch>> {
+    let Capped { message: mut batch, mut surplus } = Capped::<QueryBatch>::default();
+    each_field(bytes, |mut field| {
+        let (tag, payload) = (field.tag, field.payload_if(matches!(field.tag, 1..=4 | 7)));
+        match payload {
+            Some(bytes) if tag == 7 => return merge_rules(&mut batch.rules, bytes, &mut surplus),
+            Some(_) => {}
+            None => field.merge_into(&mut batch)?,
+        }
+        let lists = [&mut batch.n, &mut batch.k, &mut batch.row, &mut batch.column];
+        match lists.into_iter().zip(&mut surplus.queries).nth(tag as usize - 1) {
+            Some((list, surplus)) => merge_integers(list, payload.unwrap_or_default(), surplus),
+            None => Ok(()),
+        }
+    })?;
+    Ok(Capped { message: batch, surplus })
+}
+
+pub fn answer_batch(bytes: &[u8]) -> Decoded<AnswerBatch> {
+    with_doubles(bytes, 2, |batch: &mut AnswerBatch| [&mut batch.values, &mut batch.log_values])
+}
+
+pub fn table_chunk(bytes: &[u8]) -> Decoded<TableChunk> {
+    with_doubles(bytes, 3, |chunk: &mut TableChunk| [&mut chunk.values, &mut chunk.log_values])
+}
+
+/// Reads a reply whose two `lists` have the field numbers from `tag` on.
+fn with_doubles<M: Message + Default>(
+    bytes: &[u8],
+    tag: u32,
+    lists: impl Fn(&mut M) -> [&mut Vec<f64>; 2],
+) -> Decoded<M> {
+    let mut message = M::default();
+    each_field(bytes, |mut field| {
+        let (whole_field, list) = (*field.rest, field.tag.wrapping_sub(tag) as usize);
+        if let Some((doubles, [])) = field.payload_if(list < 2).map(<[u8]>::as_chunks) {
+            lists(&mut message)[list].extend(doubles.iter().copied().map(f64::from_le_bytes));
+            return Ok(());
+        }
+        *field.rest = whole_field;
+        field.merge_into(&mut message)
+    })?;
+    Ok(message)
+}
+
+fn merge_rules(rules: &mut Option<Rules>, bytes: &[u8], surplus: &mut Surplus) -> Decoded<()> {
+    let rules = rules.get_or_insert_default();
+    each_field(bytes, |field| {
+        field.merge_into(rules)?;
+        cap(&mut rules.moves, Limits::MOVES, &mut surplus.moves);
+        Ok(())
+    })
+}
+
+fn merge_integers(list: &mut Vec<i64>, mut packed: &[u8], surplus: &mut usize) -> Decoded<()> {
+    // Numbers under 128 are their own bytes.
+    if list.len() + packed.len() <= Limits::BATCH_QUERIES && packed.is_ascii() {
+        list.extend(packed.iter().map(|&byte| i64::from(byte)));
+        return Ok(());
+    }
+    list.reserve(packed.len().min(Limits::BATCH_QUERIES));
+    loop {
+        cap(list, Limits::BATCH_QUERIES, surplus);
+        if packed.is_empty() {
+            return Ok(());
+        }
+        list.push(decode_varint(&mut packed)?.cast_signed());
+    }
+}
+
+fn cap<T>(list: &mut Vec<T>, most: usize, surplus: &mut usize) {
+    *surplus += list.len().saturating_sub(most);
+    list.truncate(most);
+}
+
+#[inline]
+fn each_field<'b>(
+    mut rest: &'b [u8],
+    mut visit: impl FnMut(Field<'_, 'b>) -> Decoded<()>,
+) -> Decoded<()> {
+    while !rest.is_empty() {
+        let (tag, wire_type) = decode_key(&mut rest)?;
+        visit(Field { tag, wire_type, rest: &mut rest })?;
+    }
+    Ok(())
+}
+
+impl<'b> Field<'_, 'b> {
+    /// Takes the bytes of a whole, length-delimited field. Any other is left for prost to judge.
+    #[inline]
+    fn payload_if(&mut self, is_wanted: bool) -> Option<&'b [u8]> {
+        if !is_wanted || self.wire_type != WireType::LengthDelimited {
+            return None;
+        }
+        let mut rest = *self.rest;
+        let length = usize::try_from(decode_varint(&mut rest).ok()?).ok()?;
+        let payload = rest.split_off(..length)?;
+        *self.rest = rest;
+        Some(payload)
+    }
+
+    #[inline]
+    fn merge_into(self, message: &mut impl Message) -> Decoded<()> {
+        message.merge_field(self.tag, self.wire_type, self.rest, DecodeContext::default())
+    }
+}
