@@ -44,15 +44,27 @@ impl Excerpt {
         let repeats = cells.len() <= MOST_LOGGED_CELLS && self.region.area() > cells.len() as u128;
         let logs: Option<Vec<_>> =
             (self.with_log && repeats).then(|| cells.iter().map(|cell| cell.log()).collect());
-        let squares = if exact { CHUNK_BYTES / (64 + 3 * table.digits()) } else { CHUNK_SQUARES };
+        let squares = match (exact, table.is_listed()) {
+            (true, _) => CHUNK_BYTES / (64 + 3 * table.digits()),
+            (false, true) => CHUNK_SQUARES,
+            // A chunk is made without a pause.
+            (false, false) => CHUNK_SQUARES / 8,
+        };
         self.region.pieces(squares.max(1)).map(move |region| {
+            let squares = || region.squares().map(|square| self.view.locate(square));
+            if !table.is_listed() {
+                return self.chunk(
+                    region,
+                    squares().map(|square| table.value(square)).collect(),
+                    None,
+                );
+            }
             let logs =
                 logs.as_ref().map(|logs| table.spread(logs, f64::NEG_INFINITY, self.view, region));
             let mut chunk =
                 self.chunk(region, table.spread(cells, Value::ZERO, self.view, region), logs);
             if exact {
-                let squares = region.squares().map(|square| self.view.locate(square));
-                chunk.exact = squares.map(|square| table.fraction(square)).collect();
+                chunk.exact = squares().map(|square| table.fraction(square)).collect();
             }
             chunk
         })

@@ -153,9 +153,11 @@ impl Lookup {
         square: Square,
     ) {
         let slot = self.answers.reserve();
-        // Printing a long fraction is work for the workers, even from a cached table.
+        // Printing a long fraction or evaluating a formula is work for the workers, even from a cached table.
         match registry.cached(group) {
-            Some(Ok(table)) if !group.exact => hits.push((slot, table, square)),
+            Some(Ok(table)) if !group.exact && table.is_listed() => {
+                hits.push((slot, table, square))
+            }
             _ => self.miss(group, real_board, slot, square),
         }
     }

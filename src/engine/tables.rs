@@ -33,21 +33,44 @@ struct Producer {
     unsent_bytes: u64,
 }
 
+/// What a range of tables would take if nothing were cached.
+pub struct Estimate {
+    pub method: &'static str,
+    pub work: f64,
+    pub memory: f64,
+    pub refusal: Option<Error>,
+}
+
 impl Call {
+    pub fn estimate(&self, range: &TableRange) -> Estimate {
+        let (limits, tables) = (&self.engine.limits, u128::from(range.group.k - range.first_k) + 1);
+        let (method, cost, admitted) = match solver::plan_range(range, limits) {
+            Ok(plan) => (plan.method.name, plan.cost, plan.cost.admit(limits)),
+            Err(refusal) => ("", Default::default(), Err(refusal)),
+        };
+        let values = limits.check_table_values(range.region.area().saturating_mul(tables));
+        Estimate {
+            method,
+            work: cost.work,
+            memory: cost.memory,
+            refusal: values.and(admitted).err(),
+        }
+    }
+
     /// Starts on `range`, unless it is past a limit. Dropping the stream stops the work.
     pub fn tables(
         &self,
         range: TableRange,
     ) -> Result<impl Stream<Item = Result<Chunk, Error>> + use<>, Error> {
-        let tables = u128::from(range.group.k - range.first_k) + 1;
-        self.engine.limits.check_table_values(range.region.area().saturating_mul(tables))?;
-        let memory = solver::plan_range(&range, &self.engine.limits)?.memory as u64;
+        let Estimate { memory, refusal, .. } = self.estimate(&range);
+        refusal.map_or(Ok(()), Err)?;
+        let (is_range, memory) = (range.first_k < range.group.k, memory as u64);
 
         let (sender, receiver) = mpsc::channel(PARCELS_AHEAD);
         let mut producer =
             Producer { call: self.clone(), range, sender, unsent: Vec::new(), unsent_bytes: 0 };
         let task = self.spawn(0.0, async move {
-            let result = if tables > 1 {
+            let result = if is_range {
                 Box::pin(producer.range(memory)).await
             } else {
                 producer.single().await
@@ -154,10 +177,12 @@ impl Producer {
 
     async fn send(&mut self, chunk: Chunk) {
         self.unsent_bytes += chunk.bytes();
-        let is_slow = !chunk.exact.is_empty();
+        let (is_slow, is_large) = (!chunk.exact.is_empty(), chunk.values.len() > 100);
         self.unsent.push(Ok(chunk));
         if is_slow || self.unsent_bytes >= CHUNK_BYTES / 2 {
             self.flush().await;
+        }
+        if is_slow || is_large {
             pause().await;
         }
     }

@@ -57,11 +57,15 @@ impl Waiter {
                     pause().await;
                 }
             }
-            Ok(table) => {
+            Ok(table) if table.is_listed() => {
                 self.serve_values(Ok(self
                     .squares
                     .iter()
                     .map(|&(_, square)| table.value(Some(square)))));
+            }
+            Ok(table) => {
+                let squares: Vec<_> = self.squares.iter().map(|&(_, square)| square).collect();
+                self.serve_values(Ok(table.values(&squares).await.into_iter()));
             }
         }
     }

@@ -8,7 +8,7 @@ pub struct Board {
 }
 
 /// A square, counted from 0 at the top left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Square {
     pub row: u64,
     pub column: u64,

@@ -17,6 +17,8 @@ impl Limits {
     pub const BATCH_QUERIES: usize = 131_072;
     pub const MOVES: usize = 64;
     pub const JUMP: u32 = 64;
+    pub const WEIGHT: i32 = 1_000_000;
+    pub const MARKED_SQUARES: usize = 65_536;
     pub const ID_BYTES: usize = 1024;
     /// Three numbers of this many digits still fit in a reply of 4 MiB.
     pub const MOST_EXACT_DIGITS: u64 = 1_000_000;
@@ -27,10 +29,6 @@ impl Limits {
         table_values: 1_000_000_000,
         exact_digits: 100_000,
     };
-
-    pub fn fit(&self, work: f64, memory_bytes: f64) -> bool {
-        work <= self.work as f64 && memory_bytes <= self.memory_bytes as f64
-    }
 
     pub fn check_work(&self, estimate: f64) -> Result<(), Error> {
         if estimate <= self.work as f64 { Ok(()) } else { Err(self.too_much_work(estimate)) }

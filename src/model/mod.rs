@@ -4,14 +4,16 @@ mod board;
 mod error;
 mod group;
 mod limits;
+mod marks;
 mod moves;
 mod rules;
 mod value;
 
 pub use board::{Board, Region, Square};
 pub use error::{Error, ErrorKind};
-pub use group::{Group, Queries, Question, TableRange, move_count};
+pub use group::{Group, Quantity, Queries, Question, TableRange, move_count};
 pub use limits::Limits;
+pub use marks::{Mark, Marks};
 pub use moves::{Axis, MoveSet};
-pub use rules::Rules;
+pub use rules::{Edges, Removed, Rules};
 pub use value::{Exact, Value};

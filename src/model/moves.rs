@@ -1,12 +1,13 @@
-use std::{ops::Deref, sync::Arc};
+use std::{fmt, ops::Deref, sync::Arc};
 
 use super::{Board, Error, Limits};
 
-/// A jump, as the change in row and in column.
+/// A jump, as the change in row and in column. Its chance is in proportion to its weight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Move {
     pub row: i8,
     pub column: i8,
+    pub weight: u32,
 }
 
 /// One of a board's two directions.
@@ -23,14 +24,14 @@ pub enum Axis {
 pub struct MoveSet(Option<Arc<[Move]>>);
 
 const KNIGHT: [Move; 8] = [
-    Move { row: -2, column: -1 },
-    Move { row: -2, column: 1 },
-    Move { row: -1, column: -2 },
-    Move { row: -1, column: 2 },
-    Move { row: 1, column: -2 },
-    Move { row: 1, column: 2 },
-    Move { row: 2, column: -1 },
-    Move { row: 2, column: 1 },
+    Move { row: -2, column: -1, weight: 1 },
+    Move { row: -2, column: 1, weight: 1 },
+    Move { row: -1, column: -2, weight: 1 },
+    Move { row: -1, column: 2, weight: 1 },
+    Move { row: 1, column: -2, weight: 1 },
+    Move { row: 1, column: 2, weight: 1 },
+    Move { row: 2, column: -1, weight: 1 },
+    Move { row: 2, column: 1, weight: 1 },
 ];
 
 impl Axis {
@@ -51,43 +52,50 @@ impl Move {
     }
 
     fn opposite(self) -> Self {
-        Self { row: -self.row, column: -self.column }
+        Self { row: -self.row, column: -self.column, ..self }
     }
 }
 
 impl MoveSet {
-    /// Validates (row, column) jumps. None at all means the knight's.
-    pub fn new(jumps: impl ExactSizeIterator<Item = (i32, i32)>) -> Result<Self, Error> {
-        let count = jumps.len();
-        if count == 0 {
-            return Ok(Self::default());
-        }
-        Limits::check_moves(count)?;
-        let mut moves = Vec::with_capacity(count);
-        for (row, column) in jumps {
-            if row.unsigned_abs().max(column.unsigned_abs()) > Limits::JUMP {
-                let most = Limits::JUMP;
-                let message = format_args!(
-                    "rules.moves has ({row}, {column}); a jump is at most {most} squares"
-                );
+    pub const KNIGHT: Self = Self(None);
+
+    /// Validates jumps, given as row, column and weight. None at all means the knight's.
+    pub fn new(
+        jumps: impl ExactSizeIterator<Item = (i32, i32, Option<i32>)>,
+    ) -> Result<Self, Error> {
+        Limits::check_moves(jumps.len())?;
+        let mut moves = Vec::<Move>::with_capacity(jumps.len());
+        for (row, column, weight) in jumps {
+            let has = format_args!("rules.moves has ({row}, {column})");
+            let invalid = |why: fmt::Arguments| {
+                Err(Error::invalid("rules.moves", format_args!("{has}{why}")))
+            };
+            let (longest, heaviest) = (Limits::JUMP, Limits::WEIGHT);
+            if row.unsigned_abs().max(column.unsigned_abs()) > longest {
+                let message = format_args!("{has}; a jump is at most {longest} squares");
                 return Err(Error::over_limit("jump", message));
             }
-            if (row, column) == (0, 0) {
-                return Err(Error::invalid(
-                    "rules.moves",
-                    "rules.moves has (0, 0), which is not a move",
-                ));
+            let weight = match weight {
+                None if (row, column) == (0, 0) => {
+                    return invalid(format_args!(", which is not a move unless it has a weight"));
+                }
+                Some(weight @ ..1) => {
+                    return invalid(format_args!(" with weight {weight}; a weight is at least 1"));
+                }
+                Some(weight) if weight > heaviest => {
+                    let message =
+                        format_args!("{has} with weight {weight}; a weight is at most {heaviest}");
+                    return Err(Error::over_limit("weight", message));
+                }
+                weight => weight.unwrap_or(1).cast_unsigned(),
+            };
+            let (row, column) = (row as i8, column as i8);
+            if moves.iter().any(|other| (other.row, other.column) == (row, column)) {
+                return invalid(format_args!(" repeated; moves must be distinct"));
             }
-            let jump = Move { row: row as i8, column: column as i8 };
-            if moves.contains(&jump) {
-                let message = format_args!(
-                    "rules.moves has ({row}, {column}) repeated; moves must be distinct"
-                );
-                return Err(Error::invalid("rules.moves", message));
-            }
-            moves.push(jump);
+            moves.push(Move { row, column, weight });
         }
-        Ok(Self::sorted(moves))
+        Ok(if moves.is_empty() { Self::KNIGHT } else { Self::sorted(moves) })
     }
 
     fn sorted(mut moves: Vec<Move>) -> Self {
@@ -99,8 +107,26 @@ impl MoveSet {
         self.0.is_none()
     }
 
-    /// The moves that can land on `board` from somewhere. There may be none.
-    pub fn fitting(&self, board: Board) -> Self {
+    /// Whether every move has weight 1, and none stays put.
+    #[inline]
+    pub fn is_unweighted(&self) -> bool {
+        self.is_knight()
+            || self.iter().all(|jump| jump.weight == 1 && (jump.row, jump.column) != (0, 0))
+    }
+
+    /// The sum of the weights.
+    pub fn total(&self) -> u32 {
+        self.iter().map(|jump| jump.weight).sum()
+    }
+
+    /// The mean of `measure`, by weight.
+    pub fn mean(&self, measure: impl Fn(&Move) -> i64) -> f64 {
+        self.iter().map(|jump| measure(jump) * i64::from(jump.weight)).sum::<i64>() as f64
+            / f64::from(self.total())
+    }
+
+    /// The moves that are shorter than the sides of `board`.
+    pub(super) fn fitting(&self, board: Board) -> Self {
         let fits = |jump: &Move| {
             u64::from(jump.row.unsigned_abs()) < board.rows
                 && u64::from(jump.column.unsigned_abs()) < board.columns
@@ -123,7 +149,7 @@ impl MoveSet {
 
     /// The mean change along `axis`.
     pub fn drift(&self, axis: Axis) -> f64 {
-        self.iter().map(|jump| jump.along(axis)).sum::<i64>() as f64 / self.len() as f64
+        self.mean(|jump| jump.along(axis))
     }
 
     pub fn drifts(&self) -> bool {
@@ -132,24 +158,24 @@ impl MoveSet {
 
     /// The mean squared change along `axis`.
     pub fn mean_square(&self, axis: Axis) -> f64 {
-        self.iter().map(|jump| jump.along(axis).pow(2)).sum::<i64>() as f64 / self.len() as f64
+        self.mean(|jump| jump.along(axis).pow(2))
     }
 
-    /// Whether every move can be undone by another.
+    /// Whether every move can be undone by another of the same weight.
     pub fn has_opposites(&self) -> bool {
         self.is_closed_under(Move::opposite)
     }
 
     /// Whether reversing the direction of `axis` gives the same set.
     pub fn mirrors(&self, axis: Axis) -> bool {
-        self.is_closed_under(|Move { row, column }| {
-            axis.pick(Move { row: -row, column }, Move { row, column: -column })
+        self.is_closed_under(|jump| {
+            axis.pick(Move { row: -jump.row, ..jump }, Move { column: -jump.column, ..jump })
         })
     }
 
     /// Whether swapping rows with columns gives the same set.
     pub fn transposes(&self) -> bool {
-        self.is_closed_under(|Move { row, column }| Move { row: column, column: row })
+        self.is_closed_under(|jump| Move { row: jump.column, column: jump.row, ..jump })
     }
 
     fn is_closed_under(&self, symmetry: impl Fn(Move) -> Move) -> bool {

@@ -1,7 +1,8 @@
-/// A non-negative number of any smallness, in eight bytes.
+/// A non-negative number of any size, in eight bytes.
 ///
-/// A normal double is held as it is. Anything smaller is held as its logarithm, which is
-/// negative, so the sign tells the two apart, and zero is minus infinity.
+/// A normal double is held as it is, and so is infinity. Anything smaller is held as its logarithm,
+/// which is below -708, so zero is minus infinity. Anything larger has its logarithm scaled to lie
+/// between -1 and 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Value(f64);
 
@@ -10,7 +11,7 @@ pub struct Value(f64);
 pub struct Exact {
     pub numerator: String,
     pub denominator: String,
-    /// Empty for expected moves.
+    /// Empty unless the answer counts move sequences of equal chance.
     pub paths: String,
 }
 
@@ -20,7 +21,11 @@ impl Exact {
     }
 }
 
+/// A power of two, so that scaling is exact.
+const HUGE_LOG_SCALE: f64 = -1.0 / (1u128 << 80) as f64;
+
 impl Value {
+    pub const INFINITY: Self = Self(f64::INFINITY);
     pub const ZERO: Self = Self(f64::NEG_INFINITY);
     pub const ONE: Self = Self(1.0);
     /// Stands where there is no answer.
@@ -39,13 +44,17 @@ impl Value {
 
     pub fn from_log(log: f64) -> Self {
         let number = log.exp();
-        Self(if number >= f64::MIN_POSITIVE { number } else { log })
+        if number.is_normal() {
+            Self(number)
+        } else {
+            Self(if log > 0.0 { log * HUGE_LOG_SCALE } else { log })
+        }
     }
 
     /// Undoes rounding that took a probability past certainty.
     #[inline]
     pub fn at_most_one(self) -> Self {
-        Self(self.0.min(1.0))
+        if self.0 > 1.0 || self.is_huge() { Self::ONE } else { self }
     }
 
     #[inline]
@@ -53,7 +62,7 @@ impl Value {
         self.0.is_nan()
     }
 
-    /// The nearest double, which may be 0.
+    /// The nearest double, which may be 0 or infinite.
     #[inline]
     pub fn number(self) -> f64 {
         if self.0 > 0.0 {
@@ -61,12 +70,23 @@ impl Value {
         } else if self == Self::ZERO {
             0.0
         } else {
-            self.0.exp()
+            self.log().exp()
         }
     }
 
     #[inline]
     pub fn log(self) -> f64 {
-        if self.0 > 0.0 { self.0.ln() } else { self.0 }
+        if self.0 > 0.0 {
+            self.0.ln()
+        } else if self.is_huge() {
+            self.0 / HUGE_LOG_SCALE
+        } else {
+            self.0
+        }
+    }
+
+    #[inline]
+    fn is_huge(self) -> bool {
+        -1.0 < self.0 && self.0 < 0.0
     }
 }

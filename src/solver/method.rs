@@ -11,6 +11,8 @@ use crate::model::{Board, Error, Group, Limits, Square, Value};
 pub const OVERHEAD: f64 = 2_000.0;
 /// Laying out one cell, or turning it into an answer.
 pub const PER_CELL: f64 = 4.0;
+/// A method is given up for a later, less accurate one only if that is this much quicker.
+const CLEAR_GAIN: f64 = 1.5;
 
 /// One way to compute tables.
 #[derive(Debug)]
@@ -40,6 +42,15 @@ pub struct Cost {
     /// The work of [`Run::table`], and of one square of [`Run::values`].
     pub table: f64,
     pub square: f64,
+    /// The work of reading one value from the table, if that is more than a copy.
+    pub value: f64,
+}
+
+/// A method that fits the limits, and what it needs.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub method: &'static Method,
+    pub cost: Cost,
 }
 
 /// A method at work. Every answer has the bits that it would have from a run of its own.
@@ -62,6 +73,44 @@ pub enum Wanted {
     UpTo(u64),
     /// In ascending order.
     Only(Arc<[u64]>),
+}
+
+/// The best of `methods` for `group`. If none fits the limits, the error is that of the cheapest.
+pub fn cheapest(
+    methods: &[&'static Method],
+    group: &Group,
+    limits: &Limits,
+) -> Result<Plan, Error> {
+    let best = best_of(methods, group, limits)?;
+    best.cost.admit(limits).map(|()| best)
+}
+
+/// The same, whether or not it fits.
+pub fn best_of(methods: &[&'static Method], group: &Group, limits: &Limits) -> Result<Plan, Error> {
+    let plans = methods
+        .iter()
+        .filter_map(|&method| Some(Plan { method, cost: (method.cost)(group, limits)? }));
+    let best = plans.reduce(|best, other| {
+        let is_better = match [best, other].map(|plan| plan.cost.fits(limits)) {
+            [true, true] => CLEAR_GAIN * other.cost.work < best.cost.work,
+            [false, false] => other.cost.work < best.cost.work,
+            [_, fits] => fits,
+        };
+        if is_better { other } else { best }
+    });
+    best.ok_or_else(|| Error::over_limit("work", "no method applies to this question"))
+}
+
+impl Cost {
+    pub fn fits(&self, limits: &Limits) -> bool {
+        self.work <= limits.work as f64 && self.memory <= limits.memory_bytes as f64
+    }
+
+    pub fn admit(&self, limits: &Limits) -> Result<(), Error> {
+        limits.check_digits(self.digits)?;
+        limits.check_work(self.work)?;
+        limits.check_memory(self.memory)
+    }
 }
 
 impl Wanted {

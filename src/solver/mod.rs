@@ -15,8 +15,8 @@ mod tests;
 mod vector;
 mod wide;
 
-pub use method::{Run, Wanted};
+pub use method::{Plan, Run, Wanted};
 pub use operator::instruction_set;
-pub use plan::{Family, Plan, plan, plan_range};
+pub use plan::{Family, plan, plan_range};
 pub use shortcuts::{View, certain_region, certain_survival, is_small, reduce, reduce_region};
 pub use table::Table;

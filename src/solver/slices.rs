@@ -43,6 +43,20 @@ pub async fn pause() {
     .await;
 }
 
+/// Pauses now and then in a loop whose rounds are too short to look at the clock in each.
+#[derive(Default)]
+pub struct Pauses(u32);
+
+impl Pauses {
+    #[inline]
+    pub async fn count(&mut self) {
+        self.0 = self.0.wrapping_add(1);
+        if self.0.is_multiple_of(1024) {
+            pause().await;
+        }
+    }
+}
+
 /// Runs a build to its end on this thread.
 pub fn finish<T>(build: impl Future<Output = T>) -> T {
     let mut build = pin!(build);

@@ -1,4 +1,4 @@
-use std::iter;
+use std::{fmt::Debug, iter};
 
 use dashu_int::{
     UBig,
@@ -7,7 +7,7 @@ use dashu_int::{
 
 use super::{
     shortcuts::{Fold, View},
-    slices::pause,
+    slices::Pauses,
     wide::Wide,
 };
 use crate::model::{Axis, Board, Exact, Region, Square, Value};
@@ -19,20 +19,40 @@ pub struct Table {
     /// One for each cell of the fold, or none at all if every answer is 0.
     values: Box<[Value]>,
     fractions: Option<Box<Fractions>>,
+    /// In place of `values`, on a board too large to list.
+    formula: Option<Box<dyn Formula>>,
 }
 
-/// Exact answers over one denominator, reduced only when they are read.
+/// Gives the value at any square, in about a microsecond.
+pub trait Formula: Debug + Send + Sync {
+    fn value(&self, square: Square) -> Value;
+
+    fn bytes(&self) -> usize;
+}
+
+/// Exact answers, reduced only when they are read. Infinity is 1 over 0.
 #[derive(Debug)]
 pub struct Fractions {
     pub numerators: Vec<UBig>,
-    pub denominator: UBig,
+    /// One for each, or one for all.
+    pub denominators: Vec<UBig>,
     /// Whether the numerators count move sequences.
     pub are_paths: bool,
 }
 
+impl Fractions {
+    fn get(&self, number: usize) -> (&UBig, &UBig) {
+        (&self.numerators[number], self.denominators.get(number).unwrap_or(&self.denominators[0]))
+    }
+}
+
 impl Table {
     pub fn new(fold: Fold, values: Vec<Value>) -> Self {
-        Self { fold, values: values.into(), fractions: None }
+        Self { fold, values: values.into(), fractions: None, formula: None }
+    }
+
+    pub fn from_formula(board: Board, formula: impl Formula + 'static) -> Self {
+        Self { formula: Some(Box::new(formula)), ..Self::impossible(board) }
     }
 
     /// The table of a walk that cannot be made.
@@ -41,17 +61,18 @@ impl Table {
     }
 
     pub async fn exact(fold: Fold, fractions: Fractions) -> Self {
-        let denominator = Wide::from_integer(&fractions.denominator);
-        let mut values = Vec::with_capacity(fractions.numerators.len());
-        for numerators in fractions.numerators.chunks(4096) {
-            values.extend(
-                numerators
-                    .iter()
-                    .map(|numerator| (Wide::from_integer(numerator) / denominator).value()),
-            );
-            pause().await;
+        let (mut values, mut pauses) =
+            (Vec::with_capacity(fractions.numerators.len()), Pauses::default());
+        for (numerator, denominator) in
+            (0..fractions.numerators.len()).map(|number| fractions.get(number))
+        {
+            values.push(match denominator.is_zero() {
+                true => Value::INFINITY,
+                false => (Wide::from_integer(numerator) / Wide::from_integer(denominator)).value(),
+            });
+            pauses.count().await;
         }
-        Self { fold, values: values.into(), fractions: Some(Box::new(fractions)) }
+        Self { fold, values: values.into(), fractions: Some(Box::new(fractions)), formula: None }
     }
 
     pub fn is_impossible(&self) -> bool {
@@ -61,20 +82,34 @@ impl Table {
     /// The answer at `square`. `None` is a square out of reach, as a view reports it.
     #[inline]
     pub fn value(&self, square: Option<Square>) -> Value {
-        *self.value_ref(square)
+        match self.formula.as_ref().zip(square) {
+            Some((formula, square)) => formula.value(square),
+            None => *self.value_ref(square),
+        }
     }
 
-    /// The same, without waiting for it to come from memory.
+    /// Whether its values are listed, and so cost nothing to read.
+    #[inline]
+    pub fn is_listed(&self) -> bool {
+        self.formula.is_none()
+    }
+
+    /// A listed value, without waiting for it to come from memory.
     #[inline]
     pub fn value_ref(&self, square: Option<Square>) -> &Value {
         self.number(square).map_or(&Value::ZERO, |number| &self.values[number])
     }
 
     pub async fn values(&self, squares: &[Square]) -> Vec<Value> {
-        squares.iter().map(|&square| self.value(Some(square))).collect()
+        let (mut values, mut pauses) = (Vec::with_capacity(squares.len()), Pauses::default());
+        for &square in squares {
+            values.push(self.value(Some(square)));
+            pauses.count().await;
+        }
+        values
     }
 
-    /// The value of each cell.
+    /// The value of each cell, if they are listed.
     pub fn cells(&self) -> &[Value] {
         &self.values
     }
@@ -101,14 +136,14 @@ impl Table {
 
     /// The answer in lowest terms, for the table of an exact group. Slow for long numbers.
     pub fn fraction(&self, square: Option<Square>) -> Exact {
-        let Some((number, fractions)) = self.number(square).zip(self.fractions.as_ref()) else {
-            return Exact::zero();
-        };
-        let numerator = &fractions.numerators[number];
-        let common = numerator.gcd(&fractions.denominator);
+        let Some(fractions) = &self.fractions else { return Exact::zero() };
+        let (zero, one) = (UBig::ZERO, UBig::ONE);
+        let (numerator, denominator) =
+            self.number(square).map_or((&zero, &one), |number| fractions.get(number));
+        let common = numerator.gcd(denominator);
         Exact {
             numerator: (numerator / &common).to_string(),
-            denominator: (&fractions.denominator / &common).to_string(),
+            denominator: (denominator / &common).to_string(),
             paths: if fractions.are_paths { numerator.to_string() } else { String::new() },
         }
     }
@@ -122,17 +157,22 @@ impl Table {
 
     /// About how many decimal digits the longest exact number has.
     pub fn digits(&self) -> u64 {
+        self.integers().map(|integer| integer.bit_len() as u64 / 3 + 1).max().unwrap_or(0)
+    }
+
+    fn integers(&self) -> impl Iterator<Item = &UBig> {
         self.fractions
-            .as_ref()
-            .map_or(0, |fractions| fractions.denominator.bit_len() as u64 / 3 + 1)
+            .iter()
+            .flat_map(|fractions| fractions.numerators.iter().chain(&fractions.denominators))
     }
 
     pub fn bytes(&self) -> u64 {
         let integer_bytes = |integer: &UBig| size_of::<UBig>() + integer.bit_len() / 7 + 32;
-        let fractions = self.fractions.as_ref().map_or(0, |fractions| {
-            fractions.numerators.iter().chain([&fractions.denominator]).map(integer_bytes).sum()
-        });
-        (size_of::<Self>() + size_of_val(&*self.values) + fractions) as u64
+        let fractions: usize = self.integers().map(integer_bytes).sum();
+        (size_of::<Self>()
+            + size_of_val(&*self.values)
+            + fractions
+            + self.formula.as_ref().map_or(0, |formula| formula.bytes())) as u64
     }
 }
 

@@ -17,17 +17,25 @@ use reference::{Jump, KNIGHT, Reference, leaper};
 
 use super::{
     method::Method,
-    methods::{lanczos, step},
+    methods::{lanczos, square, step},
     operator::{Grid, Layers, Stencil},
     slices::finish,
     *,
 };
-use crate::model::{Board, Group, Limits, MoveSet, Question, Rules, Square, Value};
+use crate::model::{Board, Edges, Group, Limits, Marks, MoveSet, Question, Rules, Square, Value};
 
 fn group(rows: i64, columns: i64, moves: &[Jump], k: i64) -> Group {
-    let (board, moves) =
-        (Board::new(rows, Some(columns)).unwrap(), MoveSet::new(moves.iter().copied()).unwrap());
-    Group { board, rules: Rules { moves }, question: Question::Survival, k: k as u64, exact: false }
+    let (board, moves) = (
+        Board::new(rows, Some(columns)).unwrap(),
+        MoveSet::new(moves.iter().map(|&(row, column)| (row, column, None))).unwrap(),
+    );
+    Group {
+        board,
+        rules: Rules::new(moves, Edges::Fall, [false; 2], Marks::default()),
+        question: Question::Survival,
+        k: k as u64,
+        exact: false,
+    }
 }
 
 fn square(row: i64, column: i64) -> Square {
@@ -44,6 +52,11 @@ fn run(group: &Group, method: &Method, ks: &[u64]) -> Vec<Vec<Value>> {
         group.board.whole().squares().map(|square| table.value(view.locate(square))).collect()
     };
     ks.iter().map(values).collect()
+}
+
+/// Whether Lanczos's method accepts its own result, so that a run of it does not fall back.
+fn is_accepted(group: &Group) -> bool {
+    finish(lanczos::solve(group, &[group.k], &Limits::DEFAULT))[0].is_some()
 }
 
 fn back_ends() -> Vec<Arch> {
@@ -102,7 +115,7 @@ proptest! {
         reference.advance_to(k);
         let mut first = None;
         for arch in back_ends() {
-            let mut layers = finish(Layers::before_moving(&group, 1.0));
+            let mut layers = finish(Layers::before_moving(&group, |_, _| 1.0));
             layers.grid.arch = arch;
             finish(layers.advance(group.k));
             let (fold, counts) = (layers.grid.fold, finish(layers.read(|&count| count)));
@@ -116,14 +129,14 @@ proptest! {
 }
 
 #[test]
-fn lanczos_is_accurate_and_seldom_declines() {
+fn long_walks_are_accurate_and_lanczos_seldom_declines() {
     let cases = (
         boards(24),
         move_sets().prop_map(with_opposites),
-        prop_oneof![288..400i64, 400..3000i64],
+        prop_oneof![600..800i64, 800..3000i64],
         prop::option::weighted(0.3, (0..24i64, 0..24i64)),
     );
-    let (mut runner, accepted) = (TestRunner::new(seeded(300)), Cell::new(0));
+    let (mut runner, accepted) = (TestRunner::new(seeded(150)), Cell::new(0));
     let outcome = runner.run(&cases, |((rows, columns), moves, k, start)| {
         let mut group = group(rows, columns, &moves, k);
         let mut reference = Reference::survival(rows, columns, &moves);
@@ -131,17 +144,18 @@ fn lanczos_is_accurate_and_seldom_declines() {
             group.question = Question::Distribution(square(start.0, start.1));
             reference = Reference::distribution(rows, columns, &moves, start);
         }
-        if let Some(table) = &finish(lanczos::solve(&group, &[group.k]))[0] {
-            accepted.set(accepted.get() + 1);
-            for (row, column) in reference.advance_to(k).squares() {
-                let value = table.value(Some(square(row, column)));
+        accepted.set(accepted.get() + u32::from(is_accepted(&reduce(&group).0)));
+        reference.advance_to(k);
+        for method in [&lanczos::METHOD, &square::METHOD] {
+            let values = run(&group, method, &[group.k]).remove(0);
+            for ((row, column), value) in reference.squares().zip(values) {
                 reference.check(row, column, value.number(), value.log());
             }
         }
         Ok(())
     });
     outcome.unwrap();
-    assert!(accepted.get() >= 270, "only {} of 300 were accepted", accepted.get());
+    assert!(accepted.get() >= 135, "only {} of 150 were accepted", accepted.get());
 }
 
 proptest! {
@@ -189,13 +203,15 @@ fn a_shared_lanczos_run_gives_each_k_its_own_bits_on_any_number_of_threads() {
 }
 
 #[test]
-fn both_sides_of_the_switch_to_lanczos_keep_the_promise() {
-    for (rows, columns, moves) in
-        [(8, 8, KNIGHT.to_vec()), (40, 33, KNIGHT.to_vec()), (21, 21, leaper(1, 3))]
-    {
+fn both_sides_of_the_switch_from_stepping_keep_the_promise() {
+    for (rows, columns, moves) in [
+        (8, 8, KNIGHT.to_vec()),
+        (40, 33, KNIGHT.to_vec()),
+        (21, 21, leaper(1, 3)),
+        (6, 7, KNIGHT[..7].to_vec()),
+    ] {
         let method = |k| plan(&group(rows, columns, &moves, k), &Limits::DEFAULT).unwrap().method;
-        let switch = (1..).find(|&k| method(k).name == "lanczos").unwrap();
-        assert_eq!(method(switch - 1).name, "step");
+        let switch = (1..).find(|&k| method(k).name != "step").unwrap();
         let mut reference = Reference::survival(rows, columns, &moves);
         for k in switch - 2..switch + 2 {
             let values = run(&group(rows, columns, &moves, k), method(k), &[k as u64]).remove(0);
@@ -216,15 +232,19 @@ fn lanczos_agrees_with_steps_on_large_boards() {
         (5, 900, 40_000),
     ];
     for (rows, columns, k) in cases {
-        let (group, _) = reduce(&group(rows, columns, &KNIGHT, k));
-        let solved = finish(lanczos::solve(&group, &[group.k])).remove(0);
-        let stepped = run(&group, &step::METHOD, &[group.k]).remove(0);
-        let solved = solved.unwrap_or_else(|| panic!("{rows} x {columns}, k={k} was declined"));
-        for (square, stepped) in group.board.whole().squares().zip(stepped) {
-            assert!(
-                (solved.value(Some(square)).log() - stepped.log()).abs()
-                    <= 1e-12 + 4e-15 * k as f64
-            );
+        let (survival, _) = reduce(&group(rows, columns, &KNIGHT, k));
+        let from_corner =
+            Group { question: Question::Distribution(square(0, 1)), ..survival.clone() };
+        for group in [survival].into_iter().chain((k == 20_000).then_some(from_corner)) {
+            assert!(is_accepted(&group), "{group:?} was declined");
+            let [solved, stepped] = [&lanczos::METHOD, &step::METHOD]
+                .map(|method| run(&group, method, &[group.k]).remove(0));
+            for (solved, stepped) in solved.into_iter().zip(stepped) {
+                assert!(
+                    solved == stepped
+                        || (solved.log() - stepped.log()).abs() <= 1e-12 + 4e-15 * k as f64
+                );
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 use std::{
     f64::consts::LN_2,
+    iter::Sum,
     ops::{AddAssign, Div, Mul},
 };
 
@@ -44,8 +45,8 @@ impl Wide {
     }
 
     /// `base^power`. Squaring is exact for the first 53 bits, which keeps the error small.
-    pub fn power(base: usize, power: u64) -> Self {
-        let base = Self::new(base as f64, 0);
+    pub fn power(base: u32, power: u64) -> Self {
+        let base = Self::from(base);
         (0..u64::BITS - power.leading_zeros()).rev().fold(Self::new(1.0, 0), |result, bit| {
             if power >> bit & 1 == 1 { result * result * base } else { result * result }
         })
@@ -56,10 +57,26 @@ impl Wide {
         Self::new(self.mantissa, self.exponent)
     }
 
-    /// The mantissa that goes with `exponent`, which is no less than its own.
+    /// The mantissa that goes with `exponent`, which is at most 1023 below its own.
     #[inline(always)]
-    fn mantissa_at(self, exponent: i64) -> f64 {
+    pub fn mantissa_at(self, exponent: i64) -> f64 {
         self.mantissa * power_of_two(self.exponent - exponent)
+    }
+
+    pub fn is_zero(self) -> bool {
+        self.mantissa == 0.0
+    }
+
+    /// The product, left unnormalised for a sum.
+    #[inline(always)]
+    pub fn term(self, other: Self) -> Self {
+        Self { mantissa: self.mantissa * other.mantissa, exponent: self.exponent + other.exponent }
+    }
+
+    /// How far apart two numbers are.
+    pub fn distance(self, other: Self) -> Self {
+        let exponent = self.exponent.max(other.exponent);
+        Self::new((self.mantissa_at(exponent) - other.mantissa_at(exponent)).abs(), exponent)
     }
 
     pub fn log(self) -> f64 {
@@ -68,11 +85,27 @@ impl Wide {
 
     #[inline]
     pub fn value(self) -> Value {
-        if self.exponent > -BIAS || self.mantissa == 0.0 {
+        if (1 - BIAS..=BIAS).contains(&self.exponent) || self.mantissa == 0.0 {
             Value::new(self.mantissa * power_of_two(self.exponent))
         } else {
             Value::from_log(self.log())
         }
+    }
+}
+
+impl From<u32> for Wide {
+    fn from(integer: u32) -> Self {
+        Self::new(integer.into(), 0)
+    }
+}
+
+impl Sum for Wide {
+    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
+        let add = |mut sum: Self, term| {
+            sum += &term;
+            sum
+        };
+        terms.fold(Self::ZERO, add).normalised()
     }
 }
 

@@ -20,6 +20,7 @@ pub struct Capped<M> {
 #[derive(Debug, Default, PartialEq)]
 pub struct Surplus {
     pub moves: usize,
+    pub marks: usize,
     /// In n, k, row and column.
     pub queries: [usize; 4],
 }
@@ -105,6 +106,9 @@ fn merge_rules(rules: &mut Option<Rules>, bytes: &[u8], surplus: &mut Surplus) -
     each_field(bytes, |field| {
         field.merge_into(rules)?;
         cap(&mut rules.moves, Limits::MOVES, &mut surplus.moves);
+        for list in [&mut rules.walls, &mut rules.pits, &mut rules.targets] {
+            cap(list, Limits::MARKED_SQUARES, &mut surplus.marks);
+        }
         Ok(())
     })
 }

@@ -58,6 +58,13 @@ impl Region {
 impl Move {
     /// The jump by this change in row and column.
     pub fn new(row: i32, column: i32) -> Self {
+        Self { row, column, weight: None }
+    }
+}
+
+impl Square {
+    /// Rows and columns count from 0 at the top left.
+    pub fn new(row: i64, column: i64) -> Self {
         Self { row, column }
     }
 }

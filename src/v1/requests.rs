@@ -1,11 +1,12 @@
 //! From bytes to validated requests. Fields are checked in the order of the contract.
 
 use super::{
-    DistributionRequest, Quantity, QueryBatch, Region, Rules, TableRequest,
+    DistributionRequest, Edges, Quantity, QueryBatch, Region, Rules, TableRequest,
     decode::{self, Capped, Decoded, Surplus},
 };
 use crate::model::{
-    self, Board, Error, Group, Limits, MoveSet, Queries, Question, Square, TableRange, move_count,
+    self, Board, Error, Group, Limits, Marks, MoveSet, Queries, Question, Square, TableRange,
+    move_count,
 };
 
 pub struct CheckedQuery {
@@ -22,19 +23,19 @@ pub struct CheckedBatch {
     lists: [Vec<i64>; 4],
     width: Option<i64>,
     /// That of the last query read. An error fails every query.
-    group: Result<Group, Error>,
+    group: Result<(model::Quantity, Group), Error>,
 }
 
 pub fn query(bytes: &[u8]) -> Decoded<CheckedQuery> {
     let Capped { message: query, surplus } = decode::query(bytes)?;
     let validate = || {
         let board = board(query.n, query.rules.as_ref())?;
-        let question = question(query.quantity)?;
-        let k = moves_made(question, "k", query.k, 0)?;
+        let (question, k) = quantity(query.quantity)?.with("k", query.k, 0)?;
         let square = board.square(query.row, query.column)?;
         Limits::check_id(&query.id)?;
         let rules = rules(query.rules.as_ref(), &surplus)?;
-        Ok((Group { board, rules, question, k, exact: query.exact }, square))
+        let group = Group { board, rules, question, k, exact: query.exact };
+        group.check().map(|()| (group, square))
     };
     Ok(CheckedQuery { asked: validate(), id: echoed(query.id) })
 }
@@ -44,11 +45,15 @@ pub fn tables(bytes: &[u8]) -> Decoded<Result<TableRange, Error>> {
         decode::with_rules(bytes, 5, |request: &mut TableRequest| &mut request.rules)?;
     let validate = || {
         let board = board(request.n, request.rules.as_ref())?;
-        let question = question(request.quantity)?;
-        let first_k = moves_made(question, "k", request.k, 0)?;
-        let k = moves_made(question, "last_k", request.last_k.or(request.k), first_k)?;
+        let quantity = quantity(request.quantity)?;
+        let (question, first_k) = quantity.with("k", request.k, 0)?;
+        if let (Question::EventualArrival, Some(last_k)) = (question, request.last_k) {
+            return Err(Error::invalid("last_k", format_args!("last_k is {last_k}; it needs a k")));
+        }
+        let (_, k) = quantity.with("last_k", request.last_k.or(request.k), first_k)?;
         let rules = rules(request.rules.as_ref(), &surplus)?;
         let group = Group { board, rules, question, k, exact: request.exact };
+        group.check()?;
         let region = region(board, request.region)?;
         Ok(TableRange { group, first_k, region, with_log: request.with_log })
     };
@@ -60,12 +65,14 @@ pub fn distribution(bytes: &[u8]) -> Decoded<Result<TableRange, Error>> {
         decode::with_rules(bytes, 5, |request: &mut DistributionRequest| &mut request.rules)?;
     let validate = || {
         let board = board(request.n, request.rules.as_ref())?;
-        let k = move_count("k", request.k, 0)?;
+        let first_k = move_count("k", request.k, 0)?;
         let question = Question::Distribution(board.square(request.row, request.column)?);
+        let k = move_count("last_k", request.last_k.or(request.k), first_k)?;
         let rules = rules(request.rules.as_ref(), &surplus)?;
         let group = Group { board, rules, question, k, exact: request.exact };
+        group.check()?;
         let region = region(board, request.region)?;
-        Ok(TableRange { group, first_k: k, region, with_log: request.with_log })
+        Ok(TableRange { group, first_k, region, with_log: request.with_log })
     };
     Ok(validate())
 }
@@ -74,13 +81,9 @@ pub fn batch(bytes: &[u8]) -> Decoded<Result<CheckedBatch, Error>> {
     let Capped { message: batch, surplus } = decode::query_batch(bytes)?;
     let template = || {
         Limits::check_id(&batch.id)?;
-        Ok(Group {
-            question: question(batch.quantity)?,
-            board: board(1, batch.rules.as_ref())?,
-            rules: rules(batch.rules.as_ref(), &surplus)?,
-            k: 0,
-            exact: false,
-        })
+        let (quantity, board) = (quantity(batch.quantity)?, board(1, batch.rules.as_ref())?);
+        let rules = rules(batch.rules.as_ref(), &surplus)?;
+        Ok((quantity, Group { board, rules, question: Question::Survival, k: 0, exact: false }))
     };
     let (count, group) = (query_count(&batch, &surplus), template());
     let QueryBatch { n, k, row, column, id, rules, with_log, .. } = batch;
@@ -99,7 +102,7 @@ fn query_count(batch: &QueryBatch, surplus: &Surplus) -> Result<usize, Error> {
         return Err(Error::over_limit("batch_queries", message));
     }
     for (field, length) in ["n", "k", "row", "column"].into_iter().zip(kept) {
-        let may_be_empty = field == "k" && batch.quantity == Quantity::ExpectedMoves as i32;
+        let may_be_empty = field == "k" && batch.quantity() > Quantity::Survival;
         if length != count && length != 1 && !(length == 0 && may_be_empty) {
             let message = format_args!(
                 "batch {:?} has {length} entries in {field} but {count} in its longest list; each needs {count}, or 1",
@@ -118,11 +121,13 @@ impl Queries for CheckedBatch {
 
     #[inline(always)]
     fn query(&mut self, index: usize) -> Result<(&Group, Square), Error> {
-        let group = self.group.as_mut().map_err(|error| error.clone())?;
+        let (quantity, group) = self.group.as_mut().map_err(|error| error.clone())?;
         let entry = |list: usize| self.lists[list].get(index).or(self.lists[list].first()).copied();
         group.board = Board::new(entry(0).unwrap_or(0), self.width)?;
-        group.k = moves_made(group.question, "k", entry(1), 0)?;
-        Ok((group, group.board.square(entry(2), entry(3))?))
+        (group.question, group.k) = quantity.with("k", entry(1), 0)?;
+        let square = group.board.square(entry(2), entry(3))?;
+        group.check()?;
+        Ok((group, square))
     }
 }
 
@@ -146,8 +151,28 @@ fn board(n: i64, rules: Option<&Rules>) -> Result<Board, Error> {
 fn rules(rules: Option<&Rules>, surplus: &Surplus) -> Result<model::Rules, Error> {
     let Some(rules) = rules else { return Ok(model::Rules::default()) };
     Limits::check_moves(rules.moves.len() + surplus.moves)?;
-    let moves = MoveSet::new(rules.moves.iter().map(|jump| (jump.row, jump.column)))?;
-    Ok(model::Rules { moves })
+    let moves = MoveSet::new(rules.moves.iter().map(|jump| (jump.row, jump.column, jump.weight)))?;
+    let edges = Edges::try_from(rules.edges).map(Edges::to_model).map_err(|_| {
+        let message = format_args!(
+            "rules.edges is {}; it must be 0 or 1 (fall), 2 (legal) or 3 (stay)",
+            rules.edges
+        );
+        Error::invalid("rules.edges", message)
+    })?;
+    let lists = [&rules.walls, &rules.pits, &rules.targets];
+    let marks =
+        Marks::new(lists.map(|list| list.iter().map(|at| (at.row, at.column))), surplus.marks)?;
+    Ok(model::Rules::new(moves, edges, [rules.wrap_rows, rules.wrap_columns], marks))
+}
+
+impl Edges {
+    pub(crate) fn to_model(self) -> model::Edges {
+        match self {
+            Self::Unspecified | Self::Fall => model::Edges::Fall,
+            Self::Legal => model::Edges::Legal,
+            Self::Stay => model::Edges::Stay,
+        }
+    }
 }
 
 /// An id as a reply carries it: not at all, if it is over the limit.
@@ -157,33 +182,19 @@ fn echoed(id: String) -> String {
 }
 
 #[inline]
-fn question(quantity: i32) -> Result<Question, Error> {
+fn quantity(quantity: i32) -> Result<model::Quantity, Error> {
     match Quantity::try_from(quantity) {
-        Ok(Quantity::Unspecified | Quantity::Survival) => Ok(Question::Survival),
-        Ok(Quantity::ExpectedMoves) => Ok(Question::ExpectedMoves),
+        Ok(Quantity::Unspecified | Quantity::Survival) => Ok(model::Quantity::Survival),
+        Ok(Quantity::ExpectedMoves) => Ok(model::Quantity::ExpectedMoves),
+        Ok(Quantity::MovesVariance) => Ok(model::Quantity::MovesVariance),
+        Ok(Quantity::Arrival) => Ok(model::Quantity::Arrival),
+        Ok(Quantity::ReturnMoves) => Ok(model::Quantity::ReturnMoves),
         Err(_) => Err(Error::invalid(
             "quantity",
             format_args!(
-                "quantity is {quantity}; it must be 0 or 1 (survival) or 2 (expected moves)"
+                "quantity is {quantity}; it must be 0 or 1 (survival), 2 (expected moves), 3 (variance), 4 (arrival) or 5 (return moves)"
             ),
         )),
-    }
-}
-
-#[inline]
-fn moves_made(
-    question: Question,
-    field: &'static str,
-    k: Option<i64>,
-    min: u64,
-) -> Result<u64, Error> {
-    match (question, k) {
-        (Question::ExpectedMoves, None) => Ok(0),
-        (Question::ExpectedMoves, Some(k)) => Err(Error::invalid(
-            field,
-            format_args!("{field} is {k}; it must be left out for expected moves"),
-        )),
-        _ => move_count(field, k, min),
     }
 }
 

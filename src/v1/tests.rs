@@ -65,7 +65,8 @@ fn check<M: Message + Default + Clone>(
 
 fn rules(random: &mut Rng) -> Rules {
     let moves = (0..random.usize(..4)).map(|_| Move::new(random.i32(..), 1)).collect();
-    Rules { width: random.bool().then_some(5), moves }
+    let pits = vec![Square::new(1, 2); random.usize(..3)];
+    Rules { width: random.bool().then_some(5), moves, pits, ..Rules::default() }
 }
 
 #[test]
@@ -128,6 +129,6 @@ fn lists_stop_at_their_limits_however_they_are_split() {
     assert_eq!((message.k.len(), message.rules.unwrap().moves.len()), (Limits::BATCH_QUERIES, 64));
     assert_eq!(
         surplus,
-        Surplus { moves: 150 - 64, queries: [0, 300_002 - Limits::BATCH_QUERIES, 0, 0] }
+        Surplus { moves: 150 - 64, marks: 0, queries: [0, 300_002 - Limits::BATCH_QUERIES, 0, 0] }
     );
 }

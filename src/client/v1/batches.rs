@@ -5,7 +5,7 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Status, Streaming};
 
-use super::Client;
+use super::{Client, support::are_released};
 use crate::{
     client::{ClientError, backoff::Backoff, error},
     v1::{AnswerBatch, QueryBatch, decode, encode},
@@ -33,6 +33,8 @@ struct Call {
     /// Never holds more than `LOOK_AHEAD` batches.
     requests: mpsc::UnboundedSender<QueryBatch>,
     replies: Streaming<AnswerBatch>,
+    /// Whether the server was found to know the newer rules.
+    is_checked: bool,
 }
 
 impl<S: Stream<Item = QueryBatch> + Unpin> AnswerBatches<S> {
@@ -94,6 +96,8 @@ impl<S: Stream<Item = QueryBatch> + Unpin> AnswerBatches<S> {
             self.input = None;
             return;
         };
+        // A new call checks the server first, and sends what is unanswered again.
+        self.call.take_if(|call| !call.is_checked && !are_released(&batch.rules));
         if let Some(call) = &self.call {
             call.send(&batch);
         }
@@ -102,7 +106,7 @@ impl<S: Stream<Item = QueryBatch> + Unpin> AnswerBatches<S> {
 
     /// Ends the call in good order, so that the server does not see a cancellation.
     async fn hang_up(&mut self) {
-        if let Some(Call { requests, mut replies }) = self.call.take() {
+        if let Some(Call { requests, mut replies, .. }) = self.call.take() {
             drop(requests);
             let _ = replies.message().await;
         }
@@ -111,6 +115,10 @@ impl<S: Stream<Item = QueryBatch> + Unpin> AnswerBatches<S> {
 
 impl Call {
     async fn open(client: &Client, backlog: &VecDeque<QueryBatch>) -> Result<Self, Status> {
+        let is_checked = !backlog.iter().all(|batch| are_released(&batch.rules));
+        if is_checked {
+            client.require_newer_fields().await?;
+        }
         let (requests, outgoing) = mpsc::unbounded_channel();
         // Queued first, since a proxy may hold the reply's headers until there is a request.
         for batch in backlog {
@@ -122,7 +130,7 @@ impl Call {
             |batch, out| encode::query_batch(batch, out),
             decode::answer_batch,
         );
-        Ok(Self { requests, replies: replies.await? })
+        Ok(Self { requests, replies: replies.await?, is_checked })
     }
 
     fn send(&self, batch: &QueryBatch) {

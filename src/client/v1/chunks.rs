@@ -2,7 +2,7 @@ use futures_util::stream;
 use prost::Message;
 use tonic::{Status, Streaming};
 
-use super::Client;
+use super::{Client, support::are_released};
 use crate::{
     client::{ClientError, backoff::Backoff},
     v1::{DistributionRequest, TableChunk, TableRequest, decode, encode},
@@ -57,6 +57,15 @@ impl TableChunks {
         let replies = match &mut self.replies {
             Some(replies) => replies,
             None => {
+                let is_released = match &self.call {
+                    TableCall::Tables(request) => are_released(&request.rules),
+                    TableCall::Distribution(request) => {
+                        are_released(&request.rules) && request.last_k.is_none()
+                    }
+                };
+                if !is_released {
+                    self.client.require_newer_fields().await?;
+                }
                 let replies = match &self.call {
                     TableCall::Tables(request) => {
                         self.open("/knight.v1.KnightService/GetTables", request.clone()).await
@@ -71,10 +80,10 @@ impl TableChunks {
         while let Some(chunk) = replies.message().await? {
             let values = chunk.values.len() as u64;
             if self.to_skip == 0 {
-                if let TableCall::Tables(request) = &mut self.call
-                    && request.k != chunk.k
-                {
-                    (request.k, self.delivered) = (chunk.k, 0);
+                let (TableCall::Tables(TableRequest { k, .. })
+                | TableCall::Distribution(DistributionRequest { k, .. })) = &mut self.call;
+                if *k != chunk.k {
+                    (*k, self.delivered) = (chunk.k, 0);
                 }
                 self.delivered += values;
                 return Ok(Some(chunk));

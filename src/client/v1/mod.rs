@@ -2,6 +2,7 @@
 
 mod batches;
 mod chunks;
+mod support;
 
 use std::time::Duration;
 
@@ -13,9 +14,11 @@ use self::chunks::TableCall;
 pub use self::{batches::AnswerBatches, chunks::TableChunks};
 use super::{ClientError, ConnectOptions, backoff::Backoff, error, link::Link, options};
 use crate::v1::{
-    Answer, DistributionRequest, Info, Query, QueryBatch, TableRequest, decode, encode,
+    Answer, Cost, DistributionRequest, Info, Query, QueryBatch, TableRequest, decode, encode,
     health::{HealthCheckResponse, health_check_response::ServingStatus},
 };
+
+const GET_INFO: &str = "/knight.v1.KnightService/GetInfo";
 
 /// A connection to one server, or to a load balancer. Clones share it.
 #[derive(Clone, Debug)]
@@ -82,15 +85,14 @@ impl Client {
         TableChunks::new(self.clone(), TableCall::Distribution(request))
     }
 
+    /// Says what [`Self::tables`] would cost, and whether the server would refuse it.
+    pub async fn estimate(&self, request: TableRequest) -> Result<Cost, ClientError> {
+        self.retried("/knight.v1.KnightService/Estimate", request).await
+    }
+
     /// Returns the server's version, limits and counters.
     pub async fn info(&self) -> Result<Info, ClientError> {
-        let mut backoff = self.backoff();
-        loop {
-            match self.unary("/knight.v1.KnightService/GetInfo", ()).await {
-                Ok(info) => return Ok(info),
-                Err(status) => backoff.wait_after(status).await?,
-            }
-        }
+        self.retried(GET_INFO, ()).await
     }
 
     /// Asks the health service, once, whether the server takes work.
@@ -101,6 +103,20 @@ impl Client {
     async fn health(&self) -> Result<ServingStatus, Status> {
         let report: HealthCheckResponse = self.unary("/grpc.health.v1.Health/Check", ()).await?;
         Ok(report.status())
+    }
+
+    async fn retried<Reply: Message + Default + 'static>(
+        &self,
+        path: &'static str,
+        request: impl Message + Clone + 'static,
+    ) -> Result<Reply, ClientError> {
+        let mut backoff = self.backoff();
+        loop {
+            match self.unary(path, request.clone()).await {
+                Ok(reply) => return Ok(reply),
+                Err(status) => backoff.wait_after(status).await?,
+            }
+        }
     }
 
     async fn unary<Reply: Message + Default + 'static>(
@@ -118,6 +134,9 @@ impl Client {
     /// One attempt at `queries`, which keeps the answers that came before a failure.
     async fn collect(&self, queries: Vec<Query>, answers: &mut Vec<Answer>) -> Result<(), Status> {
         let count = queries.len();
+        if !queries.iter().all(|query| support::are_released(&query.rules)) {
+            self.require_newer_fields().await?;
+        }
         let (path, queries) = ("/knight.v1.KnightService/Solve", stream::iter(queries));
         let replies = self.link.open(path, queries, |m, out| encode::plain(m, out), decode::plain);
         let mut replies = replies.await?;

@@ -7,8 +7,8 @@ use tonic::Status;
 use tracing::info;
 
 use crate::{
-    engine::Chunk,
-    model::{Error, Exact, Limits, Question, TableRange},
+    engine::{Chunk, Estimate},
+    model::{Error, ErrorKind, Exact, Limits, TableRange},
     server::{
         refusal::Refusal,
         route::Route,
@@ -36,7 +36,7 @@ pub fn tables(
     let metrics = peer.server.metrics.clone();
     let range = range.map_err(|error| metrics.fail(&error))?;
     let (board, k) = (range.group.board, range.group.k);
-    let has_k = range.group.question != Question::ExpectedMoves;
+    let has_k = !range.group.has_no_k();
     let chunks = peer.engine.call().tables(range).map_err(|error| metrics.fail(&error))?;
     info!(parent: &peer.span, ?rpc, rows = board.rows, columns = board.columns, k, "streaming tables");
 
@@ -48,6 +48,21 @@ pub fn tables(
         exact: exact.into_iter().map(Exact::into_message).collect(),
     };
     Ok(chunks.map(move |chunk| chunk.map(message).map_err(|error| metrics.fail(&error))))
+}
+
+pub fn estimate(peer: &Peer, range: Result<TableRange, Error>) -> Result<v1::Cost, Status> {
+    let range = match range {
+        Err(error) if error.kind() != ErrorKind::OverLimit => {
+            return Err(peer.server.metrics.fail(&error));
+        }
+        Err(refusal) => {
+            return Ok(v1::Cost { refusal: Some(refusal.to_message()), ..Default::default() });
+        }
+        Ok(range) => range,
+    };
+    let Estimate { method, work, memory, refusal } = peer.engine.call().estimate(&range);
+    let refusal = refusal.map(|refusal| refusal.to_message());
+    Ok(v1::Cost { method: method.to_owned(), work, memory_bytes: memory, refusal })
 }
 
 pub fn info(server: &Shared) -> Info {
@@ -64,6 +79,8 @@ pub fn info(server: &Shared) -> Info {
             memory_bytes: limits.memory_bytes.cast_signed(),
             table_values: limits.table_values.cast_signed(),
             exact_digits: limits.exact_digits.cast_signed(),
+            weight: Limits::WEIGHT.into(),
+            marked_squares: Limits::MARKED_SQUARES as i64,
         }),
         queries: server.metrics.queries.get().cast_signed(),
         groups_solved: server.engine.stats.groups_solved.get().cast_signed(),

@@ -49,6 +49,10 @@ pub async fn serve(route: Route, peer: Arc<Peer>, request: Request<Body>) -> Res
             let reply = move |peer, range| ready(knight::tables(route, peer, range));
             call.single(read, reply, |chunk, out| encode::table_chunk(chunk, out)).await
         }
+        Route::Estimate => {
+            let reply = async |peer: Arc<Peer>, range| knight::estimate(&peer, range).map(only);
+            call.single(checked::tables, reply, |cost, out| encode::plain(cost, out)).await
+        }
         Route::GetInfo => {
             let reply = async |peer: Arc<Peer>, ()| Ok(only(knight::info(&peer.server)));
             call.single(decode::plain, reply, |info, out| encode::plain(info, out)).await

@@ -7,7 +7,7 @@ use tonic::Status;
 use super::ordered::Job;
 use crate::{
     engine::{Answers, Call},
-    model::{Limits, Question},
+    model::Limits,
     server::metrics::Metrics,
     v1::{Answer, requests::CheckedQuery},
 };
@@ -32,8 +32,8 @@ impl Job for SingleQueries {
     #[inline]
     fn bytes(query: &CheckedQuery, limits: &Limits) -> usize {
         let held = query.asked.as_ref().map_or(QUERY_BYTES, |(group, _)| {
-            // Three numbers, of under two digits a move; without a k, assume the worst.
-            let moves = if group.question == Question::Survival { group.k } else { u64::MAX };
+            // Three numbers, of under two digits a move under plain rules; else assume the worst.
+            let moves = if group.is_walk() && group.rules.is_plain() { group.k } else { u64::MAX };
             let digits = moves.saturating_mul(2).min(limits.exact_digits) as usize;
             group.rules.bytes() + if group.exact { 256 + 3 * digits } else { 0 }
         });

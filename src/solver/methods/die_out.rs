@@ -1,10 +1,13 @@
 //! Too many moves to step, on a board small enough to see whether every walk ends.
 
-use super::step::{self, Stepper};
+use super::{
+    square,
+    step::{self, Stepper},
+};
 use crate::{
     model::{Error, Group, Limits},
     solver::{
-        method::{Cost, Method, Run, each_alone, reduced_board},
+        method::{Cost, Method, Run, cheapest, each_alone, reduced_board},
         operator::Stencil,
         table::Table,
     },
@@ -21,18 +24,15 @@ pub static METHOD: Method = Method {
 const MOST_WORK: f64 = 20e6;
 
 fn cost(group: &Group, limits: &Limits) -> Option<Cost> {
-    if group.rules.moves.fitting(group.board).has_opposites() {
+    if !group.rules.is_plain() || group.rules.fitting_moves(group.board).has_opposites() {
         return None;
     }
     let (stepping, stencil) = ((step::METHOD.cost)(group, limits)?, Stencil::of(group));
     let work = stencil.cells() * stencil.work();
-    let applies = !limits.fit(stepping.work, stepping.memory) && group.k as f64 >= stencil.cells();
-    (applies && work <= MOST_WORK).then(|| Cost {
-        work,
-        next_k: work,
-        memory: stepping.memory,
-        ..Cost::default()
-    })
+    let applies = work <= MOST_WORK
+        && group.k as f64 >= stencil.cells()
+        && cheapest(&[&step::METHOD, &square::METHOD], group, limits).is_err();
+    applies.then(|| Cost { work, next_k: work, memory: stepping.memory, ..Cost::default() })
 }
 
 /// A walk with as many moves as there are cells has a loop, and so can go on for ever.

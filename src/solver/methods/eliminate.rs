@@ -1,16 +1,19 @@
-//! Exact expected moves: banded elimination modulo many primes, joined by Chinese remaindering.
+//! The questions without a k, exactly: banded elimination modulo many primes, joined by Chinese
+//! remaindering.
 //!
-//! The determinant, and the determinant times each unknown, are non-negative integers.
+//! The determinant, and the determinant times each unknown, are non-negative integers. So are its
+//! square, and its square times each variance.
 
 use std::f64::consts::LOG10_2;
 
 use dashu_int::UBig;
 
+use super::equations::{self, Equations, band_bound};
 use crate::{
-    model::{Axis, Group, Limits, Question},
+    model::{Group, Limits, Question, Value},
     solver::{
         method::{Cost, Method, each_alone, reduced_board},
-        operator::{SparseRows, Stencil},
+        operator::{At, SparseRows, Stencil},
         shortcuts::mean_exit_bound,
         slices::pause,
         table::{Fractions, Table},
@@ -29,18 +32,17 @@ const PRIME_BITS: u32 = 26;
 const UNREDUCED_PRODUCTS: usize = 1 << (63 - 2 * PRIME_BITS);
 
 fn cost(group: &Group, _: &Limits) -> Option<Cost> {
-    if !group.exact || group.question != Question::ExpectedMoves {
+    if !group.exact || !group.has_no_k() {
         return None;
     }
     let stencil = Stencil::of(group);
     let (unknowns, bits) = (stencil.cells(), bits(group, &stencil));
-    let [down, across] = Axis::BOTH.map(|axis| stencil.moves.reach(axis) as f64);
-    let band = (down * stencil.fold.width() as f64 + across).min(unknowns - 1.0);
+    let (band, (setting_up, memory)) = (band_bound(group), equations::overhead(&stencil));
+    let solves = if group.question == Question::MovesVariance { 2.0 } else { 1.0 };
     let per_unknown = 0.25 * band * band + 12.0 * band + 300.0 + bits / 50.0;
-    let moves = group.rules.moves.len() as f64;
     Some(Cost {
-        work: primes_for(bits) * (unknowns * per_unknown + 20_000.0),
-        memory: unknowns * (16.0 * band + bits / 3.0 + 200.0 + 8.0 * moves),
+        work: solves * primes_for(bits) * (unknowns * per_unknown + 20_000.0) + setting_up,
+        memory: unknowns * (16.0 * band + bits / 3.0) + memory,
         digits: (bits * LOG10_2).ceil(),
         ..Cost::default()
     })
@@ -48,9 +50,15 @@ fn cost(group: &Group, _: &Limits) -> Option<Cost> {
 
 /// A bound for the largest integer.
 fn bits(group: &Group, stencil: &Stencil) -> f64 {
-    // An M-matrix's determinant is at most the product of its diagonal.
-    let determinant_bits = stencil.cells() * (group.rules.moves.len() as f64).log2();
-    determinant_bits + (1.0 + mean_exit_bound(group.board, &group.rules.moves)).log2() + 1.0
+    // A minor of an M-matrix is at most the product of its diagonal.
+    let weight = f64::from(stencil.weight);
+    let largest = (1.0 + mean_exit_bound(group)).min(stencil.cells() * weight);
+    let bits = stencil.cells() * weight.log2() + largest.log2() + 1.0;
+    match group.question {
+        Question::MovesVariance => 2.0 * bits + 1.0,
+        Question::ReturnMoves => bits + weight.log2(),
+        _ => bits,
+    }
 }
 
 fn primes_for(bits: f64) -> f64 {
@@ -58,9 +66,10 @@ fn primes_for(bits: f64) -> f64 {
 }
 
 async fn solve(group: &Group) -> Table {
-    let stencil = Stencil::of(group);
-    let (fold, matrix) = (stencil.fold, Matrix::new(&stencil, group.rules.moves.len()));
-    let mut primes_left = primes_for(bits(group, &stencil)) as usize;
+    let equations = Equations::new(group).await;
+    let sums = equations.coefficients().await;
+    let matrix = Matrix { equations: &equations, band: sums.band(), sums };
+    let mut primes_left = primes_for(bits(group, &Stencil::of(group))) as usize;
 
     let (mut integers, mut modulus) = (vec![UBig::ZERO; matrix.sums.rows().len() + 1], UBig::ONE);
     let mut candidate = 1u64 << PRIME_BITS;
@@ -70,7 +79,7 @@ async fn solve(group: &Group) -> Table {
         if (2..=prime.isqrt() as u32).any(|factor| (prime as u32).is_multiple_of(factor)) {
             continue;
         }
-        let Some(residues) = matrix.solve_modulo(prime).await else { continue };
+        let Some(residues) = matrix.residues(prime).await else { continue };
         let scale = inverse(&modulus % prime, prime);
         for (integer, residue) in integers.iter_mut().zip(residues) {
             *integer += &modulus * ((residue + prime - &*integer % prime) * scale % prime);
@@ -80,24 +89,73 @@ async fn solve(group: &Group) -> Table {
         primes_left -= 1;
     }
     let denominator = integers.pop().unwrap_or(UBig::ONE);
-    Table::exact(fold, Fractions { numerators: integers, denominator, are_paths: false }).await
+    Table::exact(equations.terrain.fold, fractions(&equations, integers, denominator)).await
 }
 
-/// m - S over the cells of a fold.
-struct Matrix {
-    moves: u64,
+/// Every cell's answer, where each unknown is one of `integers` over `denominator`.
+fn fractions(equations: &Equations, integers: Vec<UBig>, denominator: UBig) -> Fractions {
+    let fold = equations.terrain.fold;
+    let settled =
+        |&value: &Value| if value == Value::ZERO { UBig::ZERO } else { denominator.clone() };
+    let mut numerators: Vec<_> = equations.settled.iter().map(settled).collect();
+    let has_infinity = equations.settled.contains(&Value::INFINITY);
+    let finite =
+        |&value: &Value| if value == Value::INFINITY { UBig::ZERO } else { denominator.clone() };
+    let mut denominators = if has_infinity {
+        equations.settled.iter().map(finite).collect()
+    } else {
+        vec![denominator]
+    };
+    for (&cell, integer) in equations.unknowns.iter().zip(integers) {
+        numerators[fold.number(cell)] = integer;
+    }
+    for class in &equations.classes {
+        let visits =
+            |&cell: &At| &numerators[fold.number(cell)] * equations.terrain.odds(cell).total;
+        let visits: Vec<_> = class.iter().map(visits).collect();
+        let all: UBig = visits.iter().sum();
+        for (&cell, visits) in class.iter().zip(visits) {
+            (numerators[fold.number(cell)], denominators[fold.number(cell)]) =
+                (all.clone(), visits);
+        }
+    }
+    Fractions { numerators, denominators, are_paths: false }
+}
+
+/// D - A.
+struct Matrix<'a> {
+    equations: &'a Equations,
     sums: SparseRows,
     band: usize,
 }
 
-impl Matrix {
-    fn new(stencil: &Stencil, moves: usize) -> Self {
-        let sums = SparseRows::whole(stencil);
-        Self { moves: moves as u64, band: sums.band(), sums }
+impl Matrix<'_> {
+    /// The numerator of each unknown, and then their denominator; `None` if a pivot vanishes.
+    async fn residues(&self, prime: u64) -> Option<Vec<u64>> {
+        let constants: Vec<_> =
+            self.equations.constants.iter().map(|&constant| u64::from(constant) % prime).collect();
+        let means = self.solve_modulo(prime, &constants).await?;
+        if self.equations.question != Question::MovesVariance {
+            return Some(means);
+        }
+        // The mean square s solves (D - A) s = b + 2 A t. Here t and so s carry one determinant.
+        let determinant = means[constants.len()];
+        let squared = |(links, constant): (&[(u32, u32)], &u64)| {
+            let later = links
+                .iter()
+                .map(|&(to, weight)| 2 * u64::from(weight) * means[to as usize] % prime);
+            (later.sum::<u64>() + constant * determinant) % prime
+        };
+        let constants: Vec<_> = self.sums.rows().zip(&constants).map(squared).collect();
+        let squares = self.solve_modulo(prime, &constants).await?;
+        let variance =
+            |(square, mean): (&u64, &u64)| (square + prime - mean * mean % prime) % prime;
+        let variances = squares.iter().zip(&means).take(constants.len()).map(variance);
+        Some(variances.chain([determinant * determinant % prime]).collect())
     }
 
-    /// The determinant times each unknown, and then the determinant; `None` if a pivot vanishes.
-    async fn solve_modulo(&self, prime: u64) -> Option<Vec<u64>> {
+    /// The determinant times each unknown, and then the determinant.
+    async fn solve_modulo(&self, prime: u64, constants: &[u64]) -> Option<Vec<u64>> {
         let (size, band) = (self.sums.rows().len(), self.band);
         // Row i, once finished, says: x[i] = solution[i] + the sum of upper[i][j] x[i + 1 + j].
         let (mut upper, mut solution) = (vec![0u32; size * band], vec![0u64; size + 1]);
@@ -105,10 +163,10 @@ impl Matrix {
         let mut row = vec![0u64; 2 * band + 1];
         for (at, links) in self.sums.rows().enumerate() {
             row.fill(0);
-            for &to in links {
-                row[band + to as usize - at] += 1;
+            for &(to, weight) in links {
+                row[band + to as usize - at] += u64::from(weight);
             }
-            let mut constant = links.len() as u64;
+            let mut constant = constants[at];
             for earlier in at.saturating_sub(band)..at {
                 let (done, rest) = row.split_at_mut(band + earlier - at + 1);
                 let factor = (done[done.len() - 1] % prime) as u32;
@@ -122,7 +180,7 @@ impl Matrix {
                     rest.iter_mut().for_each(|entry| *entry %= prime);
                 }
             }
-            let pivot = (self.moves + prime - row[band] % prime) % prime;
+            let pivot = (u64::from(self.equations.totals[at]) + prime - row[band] % prime) % prime;
             if pivot == 0 {
                 return None;
             }

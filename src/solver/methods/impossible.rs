@@ -16,13 +16,13 @@ pub static METHOD: Method = Method {
 };
 
 fn cost(group: &Group, _: &Limits) -> Option<Cost> {
-    let longest = || longest_walk(group.board, &group.rules.moves);
-    (group.is_walk() && u128::from(group.k) > longest()?).then(Cost::default)
+    let longest = || longest_walk(group.board, &group.rules.fitting_moves(group.board));
+    (group.is_walk() && group.rules.is_plain() && u128::from(group.k) > longest()?)
+        .then(Cost::default)
 }
 
 /// A length that no walk on `board` exceeds, if all its moves advance in some direction.
 fn longest_walk(board: Board, moves: &MoveSet) -> Option<u128> {
-    let moves = moves.fitting(board);
     if moves.is_empty() {
         return Some(0);
     }

@@ -2,24 +2,36 @@
 
 use crate::{
     model::{Board, Group, Question},
-    solver::{method::PER_CELL, operator::Stencil, shortcuts::stage_of},
+    solver::{method::PER_CELL, operator::Stencil, shortcuts::board_at},
 };
 
-/// A run on the real board passes through the reduced board of every k.
+/// Laying out all the boards of a run costs about this many of its average one.
+const STAGES: f64 = 8.0;
+
+/// Under plain rules, a run on the real board passes through the reduced board of every k.
 pub fn board(group: &Group, real_board: Board) -> Board {
-    if group.question == Question::Survival { real_board } else { group.board }
+    if group.question == Question::Survival && group.rules.is_plain() {
+        real_board
+    } else {
+        group.board
+    }
+}
+
+/// Unless the rules are plain, a distribution's layers hold what goes on from each cell, times its
+/// gain. So they lag one move behind, and that last move, which may end on a target, is made as the
+/// table is read.
+pub fn moves_on_reading(group: &Group) -> u64 {
+    (group.start().is_some() && !group.rules.is_plain()).into()
 }
 
 /// Adds up `move_work`, for a stencil and a move's number, over every move.
 pub fn work(group: &Group, move_work: impl Fn(&Stencil, f64) -> f64) -> f64 {
-    // Stages up to here are a sixteenth of the last one's size at most, and not worth finding.
-    let (mut counted, mut done, mut work) = (0, group.k / 16, 0.0);
-    while done < group.k {
-        let (board, end) = stage_of(group, done, group.k);
-        let stencil = Stencil::on(group, board);
-        work += (end - counted) as f64 * move_work(&stencil, counted.midpoint(end) as f64)
-            + PER_CELL * stencil.cells();
-        (counted, done) = (end, end);
-    }
-    work
+    // Two-point Gauss quadrature, since the work grows smoothly and this runs for every group.
+    let at = |share: f64| {
+        let k = share * group.k as f64;
+        let stencil = Stencil::on(group, board_at(group, k as u64));
+        let growing = if stencil.fold.board == group.board { 1.0 } else { STAGES };
+        group.k as f64 * move_work(&stencil, k) + growing * PER_CELL * stencil.cells()
+    };
+    if board_at(group, 0) == group.board { at(0.5) } else { at(0.21).midpoint(at(0.79)) }
 }

@@ -3,7 +3,7 @@ use super::{
     kernel::Cell,
     sparse::SparseRows,
 };
-use crate::solver::slices::share_out;
+use crate::solver::slices::{Pauses, share_out};
 
 /// Work, in about nanoseconds, that is worth handing to another thread.
 const CHUNK_WORK: f64 = 20_000.0;
@@ -23,10 +23,14 @@ impl Operator<'_> {
         match self {
             Self::Stencil(grid) => apply_stencil(grid, current, next, work).await,
             Self::Sparse(sparse) => {
+                let mut pauses = Pauses::default();
                 for (sum, links) in next.iter_mut().zip(sparse.rows()) {
                     *sum = C::default();
-                    links.iter().for_each(|&link| *sum += &current[link as usize]);
+                    for &(link, weight) in links {
+                        sum.add_weighted(&current[link as usize], weight);
+                    }
                     sum.settle();
+                    pauses.count().await;
                 }
             }
         }

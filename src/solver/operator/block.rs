@@ -19,6 +19,14 @@ pub fn add<S: Simd>(simd: S, mut left: Block, right: Block) -> Block {
     left
 }
 
+#[inline(always)]
+pub fn times<S: Simd>(simd: S, mut block: Block, factor: f64) -> Block {
+    for lanes in S::as_mut_simd_f64s(&mut block).0 {
+        *lanes = simd.mul_f64s(*lanes, simd.splat_f64s(factor));
+    }
+    block
+}
+
 /// The eight lanes from lane `FIRST` of `left` and `right` laid end to end.
 #[inline(always)]
 pub fn window<const FIRST: usize>(simd: impl Simd, left: Block, right: Block) -> Block {

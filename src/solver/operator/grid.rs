@@ -4,19 +4,26 @@ use pulp::Arch;
 
 use super::{
     block::LANES,
+    gains::Gains,
     stencil::{Margins, Stencil},
+    terrain::{At, Terrain},
 };
-use crate::model::Axis;
+use crate::{
+    model::{Axis, Group, Mark, Question},
+    solver::slices::Pauses,
+};
 
 /// Where each cell of a stencil lies in a layer, such that no move needs a bounds test.
 ///
-/// A row holds its cells, then the *halo* (copies of cells that lie across a fold), then zeros
+/// A row holds its cells, then the *halo* (copies of cells that lie across a fold or a seam), then zeros
 /// for what is off the board, which also serve as the left edge of the next row. Rows start on
 /// whole vectors, and spare rows lie above and below.
 #[derive(Debug)]
 pub struct Grid {
     stencil: Stencil,
     pub arch: Arch,
+    /// `None` where all cells are alike.
+    pub gains: Option<Gains>,
     spare_rows: usize,
     /// Where each row starts, spare rows included, and where the last one ends.
     starts: Vec<usize>,
@@ -27,6 +34,57 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// For the walk of `group`.
+    pub async fn of(group: &Group) -> Self {
+        let grid = Self::new(Stencil::of(group));
+        if group.rules.is_plain() {
+            return grid;
+        }
+        let terrain = Terrain::new(group);
+        // An arrival counts for good, and an exact count has its own denominators.
+        let holds =
+            |cell| group.question == Question::Arrival && terrain.mark(cell) == Some(Mark::Target);
+        grid.with_gains(&terrain, |cell| terrain.is_free(cell), holds, !group.exact).await
+    }
+
+    /// Lets only cells that `move_on` take sums, scaled for their legal moves if `is_scaled`.
+    /// The others become 0, unless they `hold` what they have.
+    pub async fn with_gains(
+        self,
+        terrain: &Terrain,
+        move_on: impl Fn(At) -> bool,
+        hold: impl Fn(At) -> bool,
+        is_scaled: bool,
+    ) -> Self {
+        let mut gains = Gains {
+            factors: vec![0.0; self.len()],
+            kept_starts: vec![0],
+            largest: 1.0,
+            kept: Vec::new(),
+        };
+        let mut pauses = Pauses::default();
+        for row in 0..self.fold.height() {
+            for (column, entry) in self.row(row).enumerate() {
+                let mut kept = if hold((row, column)) { terrain.weight } else { 0 };
+                if move_on((row, column)) {
+                    let odds = terrain.odds((row, column));
+                    let factor = if is_scaled {
+                        f64::from(terrain.weight) / f64::from(odds.total)
+                    } else {
+                        1.0
+                    };
+                    (gains.factors[entry], gains.largest, kept) =
+                        (factor, gains.largest.max(factor), odds.kept);
+                }
+                gains.kept.extend((kept > 0).then_some((entry, kept)));
+                pauses.count().await;
+            }
+            gains.kept_starts.push(gains.kept.len());
+        }
+        Self { gains: Some(gains), ..self }
+    }
+
+    /// For cells that are all alike.
     pub fn new(stencil: Stencil) -> Self {
         let Margins { spare_rows, halo_width, reach } = stencil.margins();
         let (fold, height) = (stencil.fold, stencil.fold.height());
@@ -41,11 +99,16 @@ impl Grid {
 
         let index = |(row, column): (usize, usize)| starts[spare_rows + row] + column;
         let (mut copies, mut halo_starts) = (Vec::new(), vec![0; height + 1]);
-        for row in 0..height + stencil.moves.reach(Axis::Rows) as usize {
-            let length = nearest_length(row as i64);
-            for column in (if row < height { length } else { 0 })..length + halo_width {
-                if let Some(cell) = fold.cell_at(row as i64, column as i64) {
-                    copies.push((cell, index((row, column))));
+        let rows_beyond = stencil.moves.reach(Axis::Rows) as i64;
+        let [above, before] = [(0, rows_beyond), (1, reach as i64)]
+            .map(|(axis, lines)| if fold.wraps[axis] { lines } else { 0 });
+        for row in -above..height as i64 + rows_beyond {
+            let (start, length) =
+                (starts[spare_rows.wrapping_add_signed(row as isize)], nearest_length(row) as i64);
+            let own = if (0..height as i64).contains(&row) { length } else { 0 };
+            for column in (-before..0).chain(own..length + halo_width as i64) {
+                if let Some(cell) = fold.cell_at(row, column) {
+                    copies.push((cell, start.wrapping_add_signed(column as isize)));
                     halo_starts[cell.0 + 1] += 1;
                 }
             }
@@ -58,7 +121,32 @@ impl Grid {
             halo[places[cell.0]] = (index(cell), copy);
             places[cell.0] += 1;
         }
-        Self { stencil, arch: Arch::new(), spare_rows, starts, halo, halo_starts }
+        Self { stencil, arch: Arch::new(), gains: None, spare_rows, starts, halo, halo_starts }
+    }
+
+    /// See [`Gains::factors`].
+    #[inline]
+    pub fn gain(&self, cell: At) -> f64 {
+        self.gains.as_ref().map_or(1.0, |gains| gains.factors[self.index(cell)])
+    }
+
+    /// The most by which one move multiplies the largest count.
+    pub fn growth(&self) -> f64 {
+        let gain =
+            self.gains.as_ref().filter(|_| self.is_forward).map_or(1.0, |gains| gains.largest);
+        gain * f64::from(self.weight)
+    }
+
+    /// The weight with which a cell keeps its own count.
+    pub fn kept(&self, cell: At) -> u32 {
+        self.gains.as_ref().map_or(0, |gains| gains.kept_at(cell.0, self.index(cell)))
+    }
+
+    /// The cells whose counts make up a cell's sum, with repeats, and their weights.
+    pub fn links(&self, cell: At) -> impl Iterator<Item = (At, u32)> {
+        let has_count = |&(to, _): &(At, u32)| self.gain(to) > 0.0 || self.kept(to) > 0;
+        let kept = Some((cell, self.kept(cell))).filter(|&(_, weight)| weight > 0);
+        self.neighbours(cell).filter(has_count).chain(kept)
     }
 
     /// Entries in a layer.
@@ -105,12 +193,6 @@ impl Grid {
     pub fn mirror_rows<C: Clone>(&self, rows: Range<usize>, part: &mut [C], offset: usize) {
         for &(cell, copy) in &self.halo[self.halo_starts[rows.start]..self.halo_starts[rows.end]] {
             part[copy - offset] = part[cell - offset].clone();
-        }
-    }
-
-    pub fn clear_halo(&self, layer: &mut [f64]) {
-        for &(_, copy) in &self.halo {
-            layer[copy] = 0.0;
         }
     }
 }

@@ -1,8 +1,15 @@
 use std::mem;
 
-use super::{apply::Operator, grid::Grid, kernel::Cell, layer::Layer, stencil::Stencil};
+use super::{
+    apply::Operator,
+    grid::Grid,
+    kernel::Cell,
+    layer::Layer,
+    stencil::Stencil,
+    terrain::{At, Terrain},
+};
 use crate::{
-    model::{Axis, Board, Group, Square},
+    model::{Axis, Board, Group, Mark, Question, Square},
     solver::{
         shortcuts::{Fold, View, board_at},
         slices::pause,
@@ -40,12 +47,17 @@ impl<C: Cell> Layers<C> {
         Self { grid, current, next: Layer::default() }
     }
 
-    /// The counts of `group` before the first move, with `one` for one path.
-    pub async fn before_moving(group: &Group, one: C) -> Self {
-        let grid = Grid::new(Stencil::on(group, board_at(group, 0)));
-        let start = group.start().map(|start| grid.fold.cell(start));
-        Self::new(grid, |cell| {
-            if start.is_none_or(|start| start == cell) { one.clone() } else { C::default() }
+    /// The counts of `group` before the first move. `one` makes that of one path, from its gain.
+    pub async fn before_moving(group: &Group, one: impl Fn(At, f64) -> C) -> Self {
+        let grid = Grid::of(&Group { board: board_at(group, 0), ..group.clone() }).await;
+        let terrain = Terrain::on(grid.fold, group.rules.clone());
+        let start =
+            group.start().map(|start| (grid.fold.cell(start), grid.gain(grid.fold.cell(start))));
+        let has_path = if group.question == Question::Arrival { Some(Mark::Target) } else { None };
+        Self::new(grid, |cell| match start {
+            Some((start, gain)) if start == cell && gain > 0.0 => one(cell, gain),
+            None if terrain.mark(cell) == has_path => one(cell, 1.0),
+            _ => C::default(),
         })
         .await
     }
@@ -63,7 +75,9 @@ impl<C: Cell> Layers<C> {
     /// Goes on with another kind of number.
     pub async fn converted<D: Cell>(&mut self, convert: impl Fn(&C) -> D) -> Layers<D> {
         self.next = Layer::default();
-        self.copy_to(Grid::new(Stencil::clone(&self.grid)), Layer::default(), convert).await
+        let mut grid = Grid::new(Stencil::clone(&self.grid));
+        grid.gains = self.grid.gains.take();
+        self.copy_to(grid, Layer::default(), convert).await
     }
 
     /// The board of `grid` may be larger: the middle squares then repeat.
@@ -110,22 +124,39 @@ impl<C: Cell> Layers<C> {
         }
     }
 
-    pub fn at(&self, square: Square) -> &C {
-        &self.current[self.grid.index(self.grid.fold.cell(square))]
+    /// Changes every cell in place.
+    pub async fn update(&mut self, change: impl Fn(At, &mut C)) {
+        for row in 0..self.grid.fold.height() {
+            for (column, entry) in self.current[self.grid.row(row)].iter_mut().enumerate() {
+                change((row, column), entry);
+            }
+            pause().await;
+        }
+        self.grid.mirror(&mut self.current);
+    }
+
+    pub fn at(&self, cell: (usize, usize)) -> &C {
+        &self.current[self.grid.index(cell)]
     }
 
     /// Converts every cell, in the fold's order.
     pub async fn read<T>(&self, convert: impl Fn(&C) -> T) -> Vec<T> {
-        self.read_folded(self.grid.fold, convert).await
+        self.read_folded(self.grid.fold, |_, entry| convert(entry)).await
     }
 
     /// The same for `fold`, which may have a diagonal that the grid's lacks.
-    pub async fn read_folded<T>(&self, fold: Fold, convert: impl Fn(&C) -> T) -> Vec<T> {
+    pub async fn read_folded<T>(
+        &self,
+        fold: Fold,
+        convert: impl Fn((usize, usize), &C) -> T,
+    ) -> Vec<T> {
         let mut cells = Vec::with_capacity(fold.cell_count() as usize);
         for rows in self.grid.row_runs() {
             for row in rows {
                 let entries = &self.current[self.grid.row(row)][..fold.row_length(row)];
-                cells.extend(entries.iter().map(&convert));
+                cells.extend(
+                    entries.iter().enumerate().map(|(column, entry)| convert((row, column), entry)),
+                );
             }
             pause().await;
         }

@@ -1,17 +1,21 @@
 //! One move of the walk, on a vector of cells. Nothing outside this module sums over moves.
 //!
 //! A [`Stencil`] says what the move is, a [`Grid`] or [`SparseRows`] lays it out in memory, and
-//! [`Operator`] makes it. [`Layers`] makes many in a row.
+//! [`Operator`] makes it. [`Layers`] makes many in a row. Where the rules make cells differ, the
+//! [`Terrain`] says how.
 
 mod apply;
 mod block;
+mod gains;
 mod grid;
 mod kernel;
 mod layer;
 mod layers;
+mod reach;
 mod sparse;
 mod stencil;
 mod sweep;
+mod terrain;
 
 pub use apply::Operator;
 pub use block::LANES;
@@ -19,5 +23,7 @@ pub use grid::Grid;
 pub use kernel::instruction_set;
 pub use layer::Layer;
 pub use layers::Layers;
+pub use reach::NEVER;
 pub use sparse::SparseRows;
 pub use stencil::Stencil;
+pub use terrain::{At, Landing, Terrain};

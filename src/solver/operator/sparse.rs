@@ -1,31 +1,31 @@
-use super::stencil::Stencil;
+use super::terrain::At;
+use crate::solver::slices::Pauses;
 
 /// The move as a list, for each cell, of the cells that it sums over.
 #[derive(Debug)]
 pub struct SparseRows {
     /// Where each row starts in `links`, and where the last one ends.
     starts: Vec<usize>,
-    links: Vec<u32>,
+    /// As (row, weight).
+    links: Vec<(u32, u32)>,
 }
 
 impl SparseRows {
-    /// For `cells`, in their order. `place` finds a cell among them, and no move leaves them.
-    pub fn new(
-        stencil: &Stencil,
-        cells: impl Iterator<Item = (usize, usize)>,
-        place: impl Fn((usize, usize)) -> usize,
+    /// A row for each of `cells`, from its `links`. `place` finds a cell's row, if it has one.
+    pub async fn new<I: Iterator<Item = (At, u32)>>(
+        cells: &[At],
+        links: impl Fn(At) -> I,
+        place: impl Fn(At) -> Option<usize>,
     ) -> Self {
-        let (mut starts, mut links) = (vec![0], Vec::new());
-        for cell in cells {
-            links.extend(stencil.neighbours(cell).map(|neighbour| place(neighbour) as u32));
-            starts.push(links.len());
+        let (mut rows, mut pauses) =
+            (Self { starts: vec![0], links: Vec::new() }, Pauses::default());
+        for &cell in cells {
+            rows.links
+                .extend(links(cell).filter_map(|(to, weight)| Some((place(to)? as u32, weight))));
+            rows.starts.push(rows.links.len());
+            pauses.count().await;
         }
-        Self { starts, links }
-    }
-
-    /// For every cell of the stencil's fold.
-    pub fn whole(stencil: &Stencil) -> Self {
-        Self::new(stencil, stencil.fold.cells(), |cell| stencil.fold.number(cell))
+        rows
     }
 
     /// How far a link lies from its own row, at most.
@@ -33,11 +33,11 @@ impl SparseRows {
         let distances = self
             .rows()
             .zip(0..)
-            .flat_map(|(links, row)| links.iter().map(move |link| link.abs_diff(row)));
+            .flat_map(|(links, row)| links.iter().map(move |link| link.0.abs_diff(row)));
         distances.max().unwrap_or(0) as usize
     }
 
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[u32]> {
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[(u32, u32)]> {
         self.starts.array_windows().map(|&[start, end]| &self.links[start..end])
     }
 }

@@ -1,6 +1,6 @@
 use super::block::LANES;
 use crate::{
-    model::{Axis, Board, Group, MoveSet},
+    model::{Axis, Board, Group, MoveSet, Question},
     solver::shortcuts::Fold,
 };
 
@@ -13,6 +13,11 @@ pub struct Stencil {
     pub fold: Fold,
     /// Only those that fit the board.
     pub moves: MoveSet,
+    /// The weight of all the moves.
+    pub weight: u32,
+    /// Whether it gathers from where the knight came, as a distribution does, not from where it goes.
+    pub is_forward: bool,
+    pub is_plain: bool,
 }
 
 /// The room that a grid keeps around the cells.
@@ -30,54 +35,69 @@ impl Stencil {
 
     /// The quickest for `group` on `board`.
     pub fn on(group: &Group, board: Board) -> Self {
-        let moves = group.rules.moves.fitting(board);
-        // A distribution gathers from where the knight came, not from where it goes.
-        let moves = if group.start().is_some() { moves.reversed() } else { moves };
-        let mut stencil = Self { fold: Fold::of(group, board), moves };
+        let (rules, fold) = (&group.rules, Fold::of(group, board));
+        let (moves, weight, is_plain) =
+            (rules.fitting_moves(board), rules.moves.total(), rules.is_plain());
+        let is_forward =
+            matches!(group.question, Question::Distribution(_) | Question::ReturnMoves);
+        let moves = if is_forward { moves.reversed() } else { moves };
+        let mut stencil = Self { fold, moves, weight, is_forward, is_plain };
         stencil.fold.diagonal &= !stencil.fits_registers();
         stencil
     }
 
     pub fn fits_registers(&self) -> bool {
-        let Self { fold, moves } = self;
+        let Self { fold, moves, .. } = self;
         moves.is_knight()
             && fold.mirror_rows
             && fold.mirror_columns
             && fold.height().max(fold.width()) <= REGISTER_SIDE
     }
 
+    /// The knight's kernel takes what lies before a row for 0.
+    pub fn suits_knight_kernel(&self) -> bool {
+        self.moves.is_knight() && !self.fold.wraps[1]
+    }
+
     pub fn cells(&self) -> f64 {
         self.fold.cell_count()
     }
 
-    /// The cells that a cell sums over, with repeats.
-    pub fn neighbours(
+    /// The cells that a cell's moves lead to, with repeats, and the weights of the moves.
+    pub(super) fn neighbours(
         &self,
         (row, column): (usize, usize),
-    ) -> impl Iterator<Item = (usize, usize)> {
+    ) -> impl Iterator<Item = ((usize, usize), u32)> {
         self.moves.iter().filter_map(move |jump| {
-            self.fold
-                .cell_at(row as i64 + i64::from(jump.row), column as i64 + i64::from(jump.column))
+            let to = self
+                .fold
+                .cell_at(row as i64 + i64::from(jump.row), column as i64 + i64::from(jump.column));
+            Some((to?, jump.weight))
         })
     }
 
     /// The work of one move on doubles.
     pub fn work(&self) -> f64 {
-        let Self { fold, moves } = self;
+        let Self { fold, moves, .. } = self;
         let rows = fold.height() as f64;
         if self.fits_registers() {
             return 2.0 * rows * fold.width().div_ceil(LANES) as f64 + 3.0;
         }
         let terms = moves.len() as f64;
-        let (per_cell, per_row) =
-            if moves.is_knight() { (0.35, 10.0) } else { (0.1 + 0.06 * terms, 6.0 + 1.5 * terms) };
-        let halo_rows = if fold.mirror_rows { moves.reach(Axis::Rows) as f64 } else { 0.0 };
-        let halo_columns = if fold.mirror_columns || fold.diagonal {
+        let (per_cell, per_row) = if self.suits_knight_kernel() {
+            (0.35, 10.0)
+        } else {
+            (0.1 + 0.06 * terms, 6.0 + 1.5 * terms)
+        };
+        let halo_rows =
+            if fold.mirror_rows || fold.wraps[0] { moves.reach(Axis::Rows) as f64 } else { 0.0 };
+        let halo_columns = if fold.mirror_columns || fold.diagonal || fold.wraps[1] {
             moves.reach(Axis::Columns) as f64
         } else {
             0.0
         };
         let halo = halo_rows * fold.width() as f64 + halo_columns * rows;
+        let per_cell = per_cell + if self.is_plain { 0.0 } else { 0.4 };
         fold.cell_count() * per_cell + rows * per_row + 0.7 * halo + 20.0
     }
 
@@ -99,13 +119,19 @@ impl Stencil {
     /// Memory for layers of `entry_bytes` an entry between them, the halo list and one table.
     pub fn memory(&self, entry_bytes: f64) -> f64 {
         let len = self.layer_len();
-        len * entry_bytes + 16.0 * (len - self.cells()) + 8.0 * self.cells()
+        let terrain = if self.is_plain { 0.0 } else { 48.0 * len };
+        len * entry_bytes + 16.0 * (len - self.cells()) + 8.0 * self.cells() + terrain
+    }
+
+    /// The work of finding out how its cells differ, and what can be reached from each.
+    pub fn terrain_work(&self) -> f64 {
+        if self.is_plain { 0.0 } else { self.cells() * (20.0 + 10.0 * self.moves.len() as f64) }
     }
 
     pub(super) fn margins(&self) -> Margins {
-        let Self { fold, moves } = self;
+        let Self { fold, moves, .. } = self;
         let [row_reach, reach] = Axis::BOTH.map(|axis| moves.reach(axis) as usize);
-        let halo_width = match (fold.diagonal, fold.mirror_columns) {
+        let halo_width = match (fold.diagonal, fold.mirror_columns || fold.wraps[1]) {
             (true, _) => {
                 let past_diagonal =
                     moves.iter().map(|jump| jump.along(Axis::Columns) - jump.along(Axis::Rows));

@@ -46,6 +46,7 @@ impl Layers<f64> {
         let band_work = work * LEAST_BAND as f64 / height as f64;
         let swept = (RETREAT / reach).min((2.0 * STINT / band_work) as usize);
         let sweeps = reach <= LONGEST_JUMP
+            && !self.grid.fold.wraps[0]
             && height > LEAST_BAND
             && self.grid.len() >= LEAST_LEN
             && swept > 1;

@@ -1,6 +1,6 @@
 //! Answers that need no table: walks that cannot leave, and walks that cannot stay.
 //!
-//! Valid for survival, where every square has the same moves and only an edge ends the walk.
+//! Valid for survival under plain rules.
 
 use std::ops::Range;
 
@@ -37,6 +37,9 @@ pub fn certain_survival(group: &Group, square: Square) -> Option<Value> {
 }
 
 fn against_each_edge(group: &Group, rooms: [u64; 4]) -> Option<Value> {
+    if !group.rules.is_plain() {
+        return None;
+    }
     let mut stays = true;
     for (edge, room) in Edge::all(group).into_iter().zip(rooms) {
         if i128::from(group.k) * i128::from(edge.least) > room.into() {
@@ -49,7 +52,7 @@ fn against_each_edge(group: &Group, rooms: [u64; 4]) -> Option<Value> {
 
 /// The squares of `region` whose survival is plainly 1. A table may have them a rounding lower.
 pub fn certain_region(group: &Group, region: Region) -> Option<Region> {
-    if group.question != Question::Survival {
+    if group.question != Question::Survival || !group.rules.is_plain() {
         return None;
     }
     let (Board { rows, columns }, [top, bottom, left, right]) = (group.board, Edge::all(group));

@@ -1,11 +1,12 @@
 //! Shrinks a board to the part that a walk can feel. `docs/methods.md` derives the bounds.
 //!
-//! Valid where every square has the same moves, so that only the distance to an edge counts.
+//! Lines that lie beyond the reach of every edge and mark are alike, and one stands for them all.
+//! The tighter cut, at what a walk is likely to reach, is valid only under plain rules.
 
 use std::f64::consts::E;
 
 use super::view::View;
-use crate::model::{Axis, Board, Group, MoveSet, Question, Square};
+use crate::model::{Axis, Board, Group, MoveSet, Question, Removed, Square};
 
 /// No cut leaves fewer squares than this between an edge and the middle.
 const LEAST_MARGIN: u64 = 32;
@@ -23,37 +24,71 @@ pub fn is_small(board: Board) -> bool {
 pub fn reduce(group: &Group) -> (Group, View) {
     let from = group.board;
     let to = match group.question {
-        Question::Survival => felt_board(from, &group.rules.moves, group.k, group.exact),
-        Question::Unbounded => Board { rows: 1, columns: 1 },
-        Question::ExpectedMoves if group.exact => from,
-        Question::ExpectedMoves => {
-            // Each stretch of e times the mean is survived with chance under 1/e (Markov).
-            let horizon = (NEGLIGIBLE_LOG + 9.0) * E * mean_exit_bound(from, &group.rules.moves);
-            felt_board(from, &group.rules.moves, horizon as u64, false)
-        }
         Question::Distribution(start) => return crop(group, start),
+        Question::Unbounded => Board { rows: 1, columns: 1 },
+        _ if is_small(from) => from,
+        Question::Survival | Question::Arrival => felt_within(group, group.k),
+        Question::ExpectedMoves | Question::MovesVariance if !group.exact => {
+            // Each stretch of e times the mean is survived with chance under 1/e (Markov).
+            let folds =
+                NEGLIGIBLE_LOG + if group.question == Question::ExpectedMoves { 9.0 } else { 18.0 };
+            felt_within(group, (folds * E * mean_exit_bound(group)) as u64)
+        }
+        // Where every square has a way off the board, no return is sure.
+        Question::ReturnMoves if group.rules.is_plain() => Board { rows: 1, columns: 1 },
+        _ => from,
     };
-    (Group { board: to, ..group.clone() }, View::Squeezed { from, to })
+    let removed = |from: u64, to: u64| Removed { first: to / 2, count: from - to };
+    let rules =
+        group.rules.without([removed(from.rows, to.rows), removed(from.columns, to.columns)]);
+    (Group { board: to, rules, ..*group }, View::Squeezed { from, to })
 }
 
-/// Keeps only the squares that `k` moves from `start` can reach.
+/// The board that stands for the group's over `k` moves.
+fn felt_within(group: &Group, k: u64) -> Board {
+    let Group { board, rules, .. } = group;
+    if rules.is_plain() {
+        return felt_board(*board, &rules.moves, k, group.exact);
+    }
+    let never_ends = !rules.has_marks() && !Axis::BOTH.iter().any(|&axis| rules.falls_along(axis));
+    let [rows, columns] = Axis::BOTH.map(|axis| {
+        let side = axis.pick(board.rows, board.columns);
+        match rules.wraps[axis as usize] {
+            true if rules.has_marks() => side,
+            false if !never_ends => {
+                let reach = k.saturating_mul(rules.moves.reach(axis));
+                side.min(2 * round_up(reach.saturating_add(rules.depth_of_marks(axis, side))) + 1)
+            }
+            _ => 1,
+        }
+    });
+    Board { rows, columns }
+}
+
+/// Keeps only the squares that `k` moves from `start` can reach, or a few more.
 fn crop(group: &Group, start: Square) -> (Group, View) {
+    // Rounded up, so that a range of k seldom changes its board.
+    let k = group.k.next_multiple_of(1 << group.k.max(256).ilog2() >> 4);
     let [(top, rows), (left, columns)] = Axis::BOTH.map(|axis| {
         let (at, length) =
             axis.pick((start.row, group.board.rows), (start.column, group.board.columns));
         let [back, ahead] = [-1, 1].map(|sign| {
             let longest =
                 group.rules.moves.iter().map(|jump| sign * jump.along(axis)).fold(0, i64::max);
-            group.k.saturating_mul(longest as u64)
+            k.saturating_mul(longest as u64)
         });
+        if group.rules.wraps[axis as usize] && (back > at || ahead > length - 1 - at) {
+            return (0, length);
+        }
         let first = at.saturating_sub(back);
         (first, at.saturating_add(ahead).min(length - 1) - first + 1)
     });
     let to = Board { rows, columns };
     let question =
         Question::Distribution(Square { row: start.row - top, column: start.column - left });
+    let rules = group.rules.without([top, left].map(|count| Removed { first: 0, count }));
     let view = View::Cropped { corner: Square { row: top, column: left }, to };
-    (Group { board: to, question, ..group.clone() }, view)
+    (Group { board: to, rules, question, ..*group }, view)
 }
 
 /// The board whose survival table after `k` moves stands for that of `board`.
@@ -97,7 +132,9 @@ fn round_up(margin: u64) -> u64 {
 /// The board on which a run makes its move number `k`.
 pub fn board_at(group: &Group, k: u64) -> Board {
     match group.question {
-        Question::Survival => felt_board(group.board, &group.rules.moves, k, group.exact),
+        Question::Survival if group.rules.is_plain() => {
+            felt_board(group.board, &group.rules.moves, k, group.exact)
+        }
         _ => group.board,
     }
 }
@@ -118,13 +155,17 @@ pub fn stage_of(group: &Group, done: u64, k: u64) -> (Board, u64) {
 }
 
 /// An upper bound on the mean number of moves made, from any square (Wald's identities).
-pub fn mean_exit_bound(board: Board, moves: &MoveSet) -> f64 {
-    let [by_rows, by_columns] = Axis::BOTH.map(|axis| {
-        let span = axis.pick(board.rows, board.columns) as f64 + 2.0 * moves.reach(axis) as f64;
-        match moves.drift(axis).abs() {
-            0.0 => span * span / 4.0 / moves.mean_square(axis),
+///
+/// It is infinite unless the walk can fall off the board.
+pub fn mean_exit_bound(Group { board, rules, .. }: &Group) -> f64 {
+    let falling = Axis::BOTH.into_iter().filter(|&axis| rules.falls_along(axis));
+    let bounds = falling.map(|axis| {
+        let span =
+            axis.pick(board.rows, board.columns) as f64 + 2.0 * rules.moves.reach(axis) as f64;
+        match rules.moves.drift(axis).abs() {
+            0.0 => span * span / 4.0 / rules.moves.mean_square(axis),
             drift => span / drift,
         }
     });
-    by_rows.min(by_columns)
+    bounds.fold(f64::INFINITY, f64::min)
 }

@@ -4,19 +4,24 @@ use crate::model::{Axis, Board, Group, Square};
 ///
 /// A mirrored axis keeps its first half, and the diagonal keeps what lies on or below it.
 /// Cells are numbered row by row. A fold is valid if it maps the board, the moves and any start
-/// square onto themselves.
+/// square onto themselves. It is off unless the rules are plain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fold {
     pub board: Board,
     pub mirror_rows: bool,
     pub mirror_columns: bool,
     pub diagonal: bool,
+    /// By axis: whether its two ends are joined.
+    pub wraps: [bool; 2],
 }
 
 impl Fold {
     /// Folds every symmetry that `board` and `group` have in common.
     pub fn of(group: &Group, board: Board) -> Self {
-        let (moves, start) = (group.rules.moves.fitting(board), group.start());
+        if !group.rules.is_plain() {
+            return Self { wraps: group.rules.wraps, ..Self::none(board) };
+        }
+        let (moves, start) = (group.rules.fitting_moves(board), group.start());
         Self {
             board,
             mirror_rows: moves.mirrors(Axis::Rows)
@@ -26,11 +31,18 @@ impl Fold {
             diagonal: board.rows == board.columns
                 && moves.transposes()
                 && start.is_none_or(|at| at.row == at.column),
+            wraps: [false; 2],
         }
     }
 
     pub fn none(board: Board) -> Self {
-        Self { board, mirror_rows: false, mirror_columns: false, diagonal: false }
+        Self {
+            board,
+            mirror_rows: false,
+            mirror_columns: false,
+            diagonal: false,
+            wraps: [false; 2],
+        }
     }
 
     #[inline]
@@ -84,7 +96,11 @@ impl Fold {
     /// The cell that stands for a position, or `None` if that is off the board.
     #[inline]
     pub fn cell_at(self, row: i64, column: i64) -> Option<(usize, usize)> {
-        let square = Square { row: row as u64, column: column as u64 };
+        let line = |line: i64, wraps: bool, side: u64| {
+            (if wraps && line as u64 >= side { line.rem_euclid(side as i64) } else { line }) as u64
+        };
+        let row = line(row, self.wraps[0], self.board.rows);
+        let square = Square { row, column: line(column, self.wraps[1], self.board.columns) };
         (square.row < self.board.rows && square.column < self.board.columns)
             .then(|| self.cell(square))
     }

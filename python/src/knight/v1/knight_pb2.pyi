@@ -28,10 +28,24 @@ class _QuantityEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Quantity.Val
     QUANTITY_UNSPECIFIED: _Quantity.ValueType  # 0
     """Same as QUANTITY_SURVIVAL."""
     QUANTITY_SURVIVAL: _Quantity.ValueType  # 1
-    """The probability that the knight is still on the board after k moves."""
+    """The probability that the walk has not ended after k moves."""
     QUANTITY_EXPECTED_MOVES: _Quantity.ValueType  # 2
-    """The expected number of moves that land on the board, so 0 on a 1 x 1
-    board. Add 1 to count the move that leaves. Giving a k is an error.
+    """The expected number of moves in the walk, so 0 on a 1 x 1 board. A last
+    move onto a target counts; one off the board, or into a wall or a pit,
+    does not. Infinity if the walk may never end. Giving a k is an error.
+    """
+    QUANTITY_MOVES_VARIANCE: _Quantity.ValueType  # 3
+    """The variance of that number of moves. Infinity if its mean is. Giving a k
+    is an error.
+    """
+    QUANTITY_ARRIVAL: _Quantity.ValueType  # 4
+    """The probability of reaching a target within k moves, or ever if k is not
+    given. It is 1 on a target. Having no targets is an error.
+    """
+    QUANTITY_RETURN_MOVES: _Quantity.ValueType  # 5
+    """The expected number of moves until the knight is next on its start square.
+    Infinity if it may never be. One over this is the share of its time that
+    it spends there in the long run. Giving a k is an error.
     """
 
 class Quantity(_Quantity, metaclass=_QuantityEnumTypeWrapper):
@@ -40,12 +54,58 @@ class Quantity(_Quantity, metaclass=_QuantityEnumTypeWrapper):
 QUANTITY_UNSPECIFIED: Quantity.ValueType  # 0
 """Same as QUANTITY_SURVIVAL."""
 QUANTITY_SURVIVAL: Quantity.ValueType  # 1
-"""The probability that the knight is still on the board after k moves."""
+"""The probability that the walk has not ended after k moves."""
 QUANTITY_EXPECTED_MOVES: Quantity.ValueType  # 2
-"""The expected number of moves that land on the board, so 0 on a 1 x 1
-board. Add 1 to count the move that leaves. Giving a k is an error.
+"""The expected number of moves in the walk, so 0 on a 1 x 1 board. A last
+move onto a target counts; one off the board, or into a wall or a pit,
+does not. Infinity if the walk may never end. Giving a k is an error.
+"""
+QUANTITY_MOVES_VARIANCE: Quantity.ValueType  # 3
+"""The variance of that number of moves. Infinity if its mean is. Giving a k
+is an error.
+"""
+QUANTITY_ARRIVAL: Quantity.ValueType  # 4
+"""The probability of reaching a target within k moves, or ever if k is not
+given. It is 1 on a target. Having no targets is an error.
+"""
+QUANTITY_RETURN_MOVES: Quantity.ValueType  # 5
+"""The expected number of moves until the knight is next on its start square.
+Infinity if it may never be. One over this is the share of its time that
+it spends there in the long run. Giving a k is an error.
 """
 Global___Quantity: _TypeAlias = Quantity  # noqa: Y015
+
+class _Edges:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _EdgesEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Edges.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EDGES_UNSPECIFIED: _Edges.ValueType  # 0
+    """Same as EDGES_FALL."""
+    EDGES_FALL: _Edges.ValueType  # 1
+    """It ends the walk."""
+    EDGES_LEGAL: _Edges.ValueType  # 2
+    """It is never picked, as in chess: the others share its chance by weight.
+    With no others, the knight uses up the move where it stands.
+    """
+    EDGES_STAY: _Edges.ValueType  # 3
+    """It is used up, and the knight stays where it stands."""
+
+class Edges(_Edges, metaclass=_EdgesEnumTypeWrapper):
+    """What becomes of a move that would leave the board or land on a wall."""
+
+EDGES_UNSPECIFIED: Edges.ValueType  # 0
+"""Same as EDGES_FALL."""
+EDGES_FALL: Edges.ValueType  # 1
+"""It ends the walk."""
+EDGES_LEGAL: Edges.ValueType  # 2
+"""It is never picked, as in chess: the others share its chance by weight.
+With no others, the knight uses up the move where it stands.
+"""
+EDGES_STAY: Edges.ValueType  # 3
+"""It is used up, and the knight stays where it stands."""
+Global___Edges: _TypeAlias = Edges  # noqa: Y015
 
 class _ErrorCode:
     ValueType = _typing.NewType("ValueType", _builtins.int)
@@ -85,23 +145,54 @@ class Rules(_message.Message):
 
     WIDTH_FIELD_NUMBER: _builtins.int
     MOVES_FIELD_NUMBER: _builtins.int
+    EDGES_FIELD_NUMBER: _builtins.int
+    WRAP_ROWS_FIELD_NUMBER: _builtins.int
+    WRAP_COLUMNS_FIELD_NUMBER: _builtins.int
+    WALLS_FIELD_NUMBER: _builtins.int
+    PITS_FIELD_NUMBER: _builtins.int
+    TARGETS_FIELD_NUMBER: _builtins.int
     width: _builtins.int
     """Columns on the board, which then has n rows. Unset means n."""
+    edges: Global___Edges.ValueType
+    wrap_rows: _builtins.bool
+    """Joins the last row to the first, so that no move leaves that way."""
+    wrap_columns: _builtins.bool
+    """Joins the last column to the first. With wrap_rows, this makes a torus."""
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[Global___Move]:
-        """The moves to pick from: distinct, and none of them (0, 0). Empty means
-        the eight knight moves.
+        """The moves to pick from, all distinct. Empty means the eight knight moves."""
+
+    @_builtins.property
+    def walls(self) -> _containers.RepeatedCompositeFieldContainer[Global___Square]:
+        """Squares that count as off the board. Moves jump over them.
+
+        Walls, pits and targets lie on the board, in any order, and no square is
+        in two of the lists. A walk that starts on one has ended before it moves.
         """
+
+    @_builtins.property
+    def pits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Square]:
+        """Squares that end the walk, whatever the edges do."""
+
+    @_builtins.property
+    def targets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Square]:
+        """Squares that end the walk as an arrival."""
 
     def __init__(
         self,
         *,
         width: _builtins.int | None = ...,
         moves: _abc.Iterable[Global___Move] | None = ...,
+        edges: Global___Edges.ValueType = ...,
+        wrap_rows: _builtins.bool = ...,
+        wrap_columns: _builtins.bool = ...,
+        walls: _abc.Iterable[Global___Square] | None = ...,
+        pits: _abc.Iterable[Global___Square] | None = ...,
+        targets: _abc.Iterable[Global___Square] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_width", b"_width", "width", b"width"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_width", b"_width", "moves", b"moves", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_width", b"_width", "edges", b"edges", "moves", b"moves", "pits", b"pits", "targets", b"targets", "walls", b"walls", "width", b"width", "wrap_columns", b"wrap_columns", "wrap_rows", b"wrap_rows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__width: _TypeAlias = _typing.Literal["width"]  # noqa: Y015
     _WhichOneofArgType__width: _TypeAlias = _typing.Literal["_width", b"_width"]  # noqa: Y015
@@ -110,8 +201,8 @@ class Rules(_message.Message):
 Global___Rules: _TypeAlias = Rules  # noqa: Y015
 
 @_typing.final
-class Move(_message.Message):
-    """A jump, as the change in row and in column."""
+class Square(_message.Message):
+    """One square of the board."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -130,6 +221,39 @@ class Move(_message.Message):
     _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "row", b"row"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Square: _TypeAlias = Square  # noqa: Y015
+
+@_typing.final
+class Move(_message.Message):
+    """A jump, as the change in row and in column."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROW_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    row: _builtins.int
+    column: _builtins.int
+    weight: _builtins.int
+    """A move's chance is in proportion to its weight, from 1 to Limits.weight.
+    Unset means 1. Staying put, (0, 0), must give its weight, so that an empty
+    Move cannot pass for it.
+    """
+    def __init__(
+        self,
+        *,
+        row: _builtins.int = ...,
+        column: _builtins.int = ...,
+        weight: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_weight", b"_weight", "weight", b"weight"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_weight", b"_weight", "column", b"column", "row", b"row", "weight", b"weight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__weight: _TypeAlias = _typing.Literal["weight"]  # noqa: Y015
+    _WhichOneofArgType__weight: _TypeAlias = _typing.Literal["_weight", b"_weight"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__weight) -> _WhichOneofReturnType__weight | None: ...
 
 Global___Move: _TypeAlias = Move  # noqa: Y015
 
@@ -206,9 +330,10 @@ class Answer(_message.Message):
     ERROR_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     value: _builtins.float
-    """The probability or the expected moves. Always set; NaN with an error.
-    A probability may round to 0 or to 1. Its relative error is at most 1e-14
-    up to 25 x 25 and k = 100, and 1e-12 + 4e-15 k beyond.
+    """The quantity asked for. Always set; NaN with an error. A probability may
+    round to 0 or to 1. Its relative error is at most 1e-12 + 4e-15 k, and
+    1e-14 up to 25 x 25 and k = 100 if Rules has only a width and unweighted
+    moves.
     """
     log_value: _builtins.float
     """The natural logarithm, which does not underflow. Always set; -Infinity
@@ -256,10 +381,13 @@ class ExactValue(_message.Message):
     DENOMINATOR_FIELD_NUMBER: _builtins.int
     PATHS_FIELD_NUMBER: _builtins.int
     numerator: _builtins.str
-    """The fraction, in lowest terms."""
+    """The fraction, in lowest terms. Infinity is 1 over 0."""
     denominator: _builtins.str
     paths: _builtins.str
-    """For a probability: how many move sequences it counts."""
+    """For survival or a distribution: how many move sequences it counts, a move
+    of weight w being w moves. Empty with EDGES_LEGAL, where sequences differ
+    in chance.
+    """
     def __init__(
         self,
         *,
@@ -310,7 +438,7 @@ Global___QueryError: _TypeAlias = QueryError  # noqa: Y015
 class QueryBatch(_message.Message):
     """Many queries, as parallel lists: query i is (n[i], k[i], row[i], column[i]).
     A list with one entry applies to every query; the others have one length.
-    No list may be empty, except k for QUANTITY_EXPECTED_MOVES, or all four.
+    No list may be empty, except k for a quantity without one, or all four.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -473,7 +601,7 @@ class TableRequest(_message.Message):
     EXACT_FIELD_NUMBER: _builtins.int
     n: _builtins.int
     k: _builtins.int
-    """Required, except for QUANTITY_EXPECTED_MOVES, which takes no k or last_k."""
+    """As in Query. Without k there is one table, and no last_k."""
     last_k: _builtins.int
     """Inclusive, and at least k. Unset means k."""
     quantity: Global___Quantity.ValueType
@@ -516,8 +644,9 @@ Global___TableRequest: _TypeAlias = TableRequest  # noqa: Y015
 
 @_typing.final
 class DistributionRequest(_message.Message):
-    """Asks where a knight that starts on (row, column) stands after k moves. Over
-    the board, the values add up to its probability of still being there.
+    """Asks where a knight that starts on (row, column) stands after k moves. A
+    target holds the probability of arriving there at move k exactly. The other
+    squares add up to QUANTITY_SURVIVAL.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -530,6 +659,7 @@ class DistributionRequest(_message.Message):
     REGION_FIELD_NUMBER: _builtins.int
     WITH_LOG_FIELD_NUMBER: _builtins.int
     EXACT_FIELD_NUMBER: _builtins.int
+    LAST_K_FIELD_NUMBER: _builtins.int
     n: _builtins.int
     k: _builtins.int
     """Required, as are row and column."""
@@ -539,6 +669,8 @@ class DistributionRequest(_message.Message):
     """Also fill log_values."""
     exact: _builtins.bool
     """Also fill exact."""
+    last_k: _builtins.int
+    """Asks for one table per k up to this, inclusive. Unset means k."""
     @_builtins.property
     def rules(self) -> Global___Rules: ...
     @_builtins.property
@@ -556,15 +688,18 @@ class DistributionRequest(_message.Message):
         region: Global___Region | None = ...,
         with_log: _builtins.bool = ...,
         exact: _builtins.bool = ...,
+        last_k: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_column", b"_column", "_k", b"_k", "_row", b"_row", "column", b"column", "k", b"k", "region", b"region", "row", b"row", "rules", b"rules"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_column", b"_column", "_k", b"_k", "_last_k", b"_last_k", "_row", b"_row", "column", b"column", "k", b"k", "last_k", b"last_k", "region", b"region", "row", b"row", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_column", b"_column", "_k", b"_k", "_row", b"_row", "column", b"column", "exact", b"exact", "k", b"k", "n", b"n", "region", b"region", "row", b"row", "rules", b"rules", "with_log", b"with_log"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_column", b"_column", "_k", b"_k", "_last_k", b"_last_k", "_row", b"_row", "column", b"column", "exact", b"exact", "k", b"k", "last_k", b"last_k", "n", b"n", "region", b"region", "row", b"row", "rules", b"rules", "with_log", b"with_log"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__column: _TypeAlias = _typing.Literal["column"]  # noqa: Y015
     _WhichOneofArgType__column: _TypeAlias = _typing.Literal["_column", b"_column"]  # noqa: Y015
     _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
     _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
+    _WhichOneofReturnType__last_k: _TypeAlias = _typing.Literal["last_k"]  # noqa: Y015
+    _WhichOneofArgType__last_k: _TypeAlias = _typing.Literal["_last_k", b"_last_k"]  # noqa: Y015
     _WhichOneofReturnType__row: _TypeAlias = _typing.Literal["row"]  # noqa: Y015
     _WhichOneofArgType__row: _TypeAlias = _typing.Literal["_row", b"_row"]  # noqa: Y015
     @_typing.overload
@@ -572,9 +707,47 @@ class DistributionRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__last_k) -> _WhichOneofReturnType__last_k | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__row) -> _WhichOneofReturnType__row | None: ...
 
 Global___DistributionRequest: _TypeAlias = DistributionRequest  # noqa: Y015
+
+@_typing.final
+class Cost(_message.Message):
+    """What a request would take if nothing were cached."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    METHOD_FIELD_NUMBER: _builtins.int
+    WORK_FIELD_NUMBER: _builtins.int
+    MEMORY_BYTES_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    method: _builtins.str
+    """The method's name, as in the server's logs. Names may change."""
+    work: _builtins.float
+    """To compare with Limits.work."""
+    memory_bytes: _builtins.float
+    """To compare with Limits.memory_bytes."""
+    @_builtins.property
+    def refusal(self) -> Global___QueryError:
+        """Set if this server would refuse the request."""
+
+    def __init__(
+        self,
+        *,
+        method: _builtins.str = ...,
+        work: _builtins.float = ...,
+        memory_bytes: _builtins.float = ...,
+        refusal: Global___QueryError | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["memory_bytes", b"memory_bytes", "method", b"method", "refusal", b"refusal", "work", b"work"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Cost: _TypeAlias = Cost  # noqa: Y015
 
 @_typing.final
 class TableChunk(_message.Message):
@@ -588,7 +761,7 @@ class TableChunk(_message.Message):
     LOG_VALUES_FIELD_NUMBER: _builtins.int
     EXACT_FIELD_NUMBER: _builtins.int
     k: _builtins.int
-    """Unset for QUANTITY_EXPECTED_MOVES."""
+    """Unset if the request had none."""
     @_builtins.property
     def region(self) -> Global___Region:
         """The squares in this chunk: whole rows of the request, or part of one."""
@@ -685,6 +858,8 @@ class Limits(_message.Message):
     MEMORY_BYTES_FIELD_NUMBER: _builtins.int
     TABLE_VALUES_FIELD_NUMBER: _builtins.int
     EXACT_DIGITS_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    MARKED_SQUARES_FIELD_NUMBER: _builtins.int
     request_bytes: _builtins.int
     """Bytes in one request message."""
     batch_queries: _builtins.int
@@ -703,6 +878,13 @@ class Limits(_message.Message):
     """Values in the reply to one table request."""
     exact_digits: _builtins.int
     """Decimal digits in one exact number."""
+    weight: _builtins.int
+    """The largest weight of a move."""
+    marked_squares: _builtins.int
+    """Walls, pits and targets together. 0 from a server that knows none of them:
+    it would silently ignore them, and also weights, edges, wrapping and
+    DistributionRequest.last_k.
+    """
     def __init__(
         self,
         *,
@@ -715,10 +897,12 @@ class Limits(_message.Message):
         memory_bytes: _builtins.int = ...,
         table_values: _builtins.int = ...,
         exact_digits: _builtins.int = ...,
+        weight: _builtins.int = ...,
+        marked_squares: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch_queries", b"batch_queries", "exact_digits", b"exact_digits", "id_bytes", b"id_bytes", "jump", b"jump", "memory_bytes", b"memory_bytes", "moves", b"moves", "request_bytes", b"request_bytes", "table_values", b"table_values", "work", b"work"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch_queries", b"batch_queries", "exact_digits", b"exact_digits", "id_bytes", b"id_bytes", "jump", b"jump", "marked_squares", b"marked_squares", "memory_bytes", b"memory_bytes", "moves", b"moves", "request_bytes", b"request_bytes", "table_values", b"table_values", "weight", b"weight", "work", b"work"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

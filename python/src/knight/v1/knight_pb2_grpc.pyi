@@ -30,8 +30,8 @@ class KnightServiceStub:
     """Answers questions about a knight that walks at random on a board.
 
     At every move the knight picks one of its moves uniformly, even one that
-    leaves the board; once off the board it stays off. Rows and columns count
-    from 0, and (0, 0) is the top-left square.
+    leaves the board, and that ends the walk. Rules can change each part of
+    this. Rows and columns count from 0, and (0, 0) is the top-left square.
 
     Queries that differ only in their start square form a group. One table
     answers the whole group, whichever streams or clients its queries came from.
@@ -63,6 +63,11 @@ class KnightServiceStub:
     """Streams the probability of standing on each square after k moves.
     A bad request fails like SolveOne, before the first chunk.
     """
+    Estimate: _grpc.UnaryUnaryMultiCallable[_knight_pb2.TableRequest, _knight_pb2.Cost]
+    """Says what a GetTables request would cost, without computing it. For one
+    query, ask about a region of one square. A request that makes no sense
+    fails like SolveOne; one that is only too large gets its refusal.
+    """
     GetInfo: _grpc.UnaryUnaryMultiCallable[_knight_pb2.InfoRequest, _knight_pb2.Info]
     """Reports this server's version, limits and counters."""
 
@@ -71,8 +76,8 @@ class KnightServiceAsyncStub(KnightServiceStub):
     """Answers questions about a knight that walks at random on a board.
 
     At every move the knight picks one of its moves uniformly, even one that
-    leaves the board; once off the board it stays off. Rows and columns count
-    from 0, and (0, 0) is the top-left square.
+    leaves the board, and that ends the walk. Rules can change each part of
+    this. Rows and columns count from 0, and (0, 0) is the top-left square.
 
     Queries that differ only in their start square form a group. One table
     answers the whole group, whichever streams or clients its queries came from.
@@ -101,6 +106,11 @@ class KnightServiceAsyncStub(KnightServiceStub):
     """Streams the probability of standing on each square after k moves.
     A bad request fails like SolveOne, before the first chunk.
     """
+    Estimate: _aio.UnaryUnaryMultiCallable[_knight_pb2.TableRequest, _knight_pb2.Cost]  # type: ignore[assignment]
+    """Says what a GetTables request would cost, without computing it. For one
+    query, ask about a region of one square. A request that makes no sense
+    fails like SolveOne; one that is only too large gets its refusal.
+    """
     GetInfo: _aio.UnaryUnaryMultiCallable[_knight_pb2.InfoRequest, _knight_pb2.Info]  # type: ignore[assignment]
     """Reports this server's version, limits and counters."""
 
@@ -108,8 +118,8 @@ class KnightServiceServicer(metaclass=_abc_1.ABCMeta):
     """Answers questions about a knight that walks at random on a board.
 
     At every move the knight picks one of its moves uniformly, even one that
-    leaves the board; once off the board it stays off. Rows and columns count
-    from 0, and (0, 0) is the top-left square.
+    leaves the board, and that ends the walk. Rules can change each part of
+    this. Rows and columns count from 0, and (0, 0) is the top-left square.
 
     Queries that differ only in their start square form a group. One table
     answers the whole group, whichever streams or clients its queries came from.
@@ -165,6 +175,17 @@ class KnightServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_knight_pb2.TableChunk], _abc.AsyncIterator[_knight_pb2.TableChunk]]:
         """Streams the probability of standing on each square after k moves.
         A bad request fails like SolveOne, before the first chunk.
+        """
+
+    @_abc_1.abstractmethod
+    def Estimate(
+        self,
+        request: _knight_pb2.TableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_knight_pb2.Cost, _abc.Awaitable[_knight_pb2.Cost]]:
+        """Says what a GetTables request would cost, without computing it. For one
+        query, ask about a region of one square. A request that makes no sense
+        fails like SolveOne; one that is only too large gets its refusal.
         """
 
     @_abc_1.abstractmethod

@@ -1,13 +1,13 @@
-//! Approximate solutions of (m - S) x = b. None of them is trusted.
+//! Approximate solutions of (m - S) x = b, where m is the weight of all moves. None of them is trusted.
 
 use crate::solver::{
-    operator::{Grid, Layer, Layers, Operator, Stencil},
+    operator::{Grid, Layer, Operator, Stencil},
     slices::pause,
     vector::{combine, dot, update},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Solver {
+enum Solver {
     /// For a symmetric S.
     ConjugateGradients,
     /// Fast without drift, but it can break down with it.
@@ -18,7 +18,8 @@ pub enum Solver {
 
 /// The matrix m - S, and the work that may still be spent on it.
 pub struct System {
-    grid: Grid,
+    pub grid: Grid,
+    solver: Solver,
     weights: Layer<f64>,
     moves: f64,
     budget: f64,
@@ -30,27 +31,33 @@ pub fn product_work(stencil: &Stencil) -> f64 {
 }
 
 impl System {
-    pub async fn new(grid: Grid, moves: usize, budget: f64) -> Self {
-        let fold = grid.fold;
-        let Layers { grid, current: mut weights, .. } =
-            Layers::new(grid, |cell| fold.weight(cell)).await;
-        grid.clear_halo(&mut weights);
-        Self { grid, weights, moves: moves as f64, budget }
+    pub async fn new(grid: Grid, budget: f64) -> Self {
+        // S is symmetric, if at all, when a cell counts for its squares and its legal moves.
+        let mut weights = Layer::zeros(grid.len()).await;
+        for row in 0..grid.fold.height() {
+            for (column, weight) in weights[grid.row(row)].iter_mut().enumerate() {
+                let gain = grid.gain((row, column));
+                *weight = if gain > 0.0 { grid.fold.weight((row, column)) / gain } else { 0.0 };
+            }
+            pause().await;
+        }
+        let solver =
+            if grid.moves.has_opposites() { Solver::ConjugateGradients } else { Solver::BiCgStab };
+        Self { moves: grid.weight.into(), grid, solver, weights, budget }
+    }
+
+    /// Turns to the last resort, unless that has failed too.
+    pub fn fall_back(&mut self) -> Option<()> {
+        (std::mem::replace(&mut self.solver, Solver::Stepping) != Solver::Stepping).then_some(())
     }
 
     /// Iterates until the residual's norm has shrunk by `reduction`, or gives up.
     ///
     /// Stepping is the last resort, so it goes on past `patience` iterations.
-    pub async fn solve(
-        &mut self,
-        solver: Solver,
-        b: &[f64],
-        reduction: f64,
-        patience: f64,
-    ) -> Layer<f64> {
+    pub async fn solve(&mut self, b: &[f64], reduction: f64, patience: f64) -> Layer<f64> {
         let goal = self.dot(b, b).await * reduction * reduction;
         let (mut x, residual) = (self.zeros().await, self.copy(b).await);
-        match solver {
+        match self.solver {
             Solver::ConjugateGradients => self.conjugate_gradients(&mut x, residual, goal).await,
             Solver::BiCgStab => self.bicgstab(&mut x, residual, goal, patience as u64).await,
             Solver::Stepping => self.stepping(&mut x, residual, goal).await,

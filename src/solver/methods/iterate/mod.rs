@@ -1,19 +1,24 @@
-//! Expected moves: the solution t of (m - S) t = S 1, where S sums over the m moves.
+//! The questions without a k on large boards.
 //!
 //! Iterative solvers only propose corrections. The solution is kept in fixed point, where its
 //! residual is exact, and it is returned only once that residual proves it accurate.
 
+mod general;
 mod krylov;
+mod plain;
 
-use krylov::{Solver, System, product_work};
+use krylov::product_work;
 
+use super::{
+    band,
+    equations::{self, Equations},
+};
 use crate::{
-    model::{Error, Group, Limits, Question, Value},
+    model::{Axis, Error, Group, Limits, Mark, Question},
     solver::{
         method::{Cost, Method, OVERHEAD, PER_CELL, each_alone, reduced_board},
-        operator::{Grid, Layer, Layers, Operator, Stencil},
+        operator::Stencil,
         shortcuts::mean_exit_bound,
-        slices::pause,
         table::Table,
     },
 };
@@ -22,104 +27,96 @@ pub static METHOD: Method = Method {
     name: "iterate",
     cost,
     board: reduced_board,
-    start: |group, limits| {
-        each_alone(group, move |group| async move { solve(&group, &limits).await })
-    },
+    start: |group, limits| each_alone(group, move |group| solve(group, limits)),
 };
 
-/// 1 in fixed point.
-const UNIT: i128 = 1 << 64;
-/// A larger correction is nonsense, and could overflow.
-const LARGEST_CORRECTION: f64 = 1e14;
+/// Elimination cannot fail, so up to this much work it is preferred to what might.
+const SURE_WORK: f64 = 3e7;
 
-fn cost(group: &Group, _: &Limits) -> Option<Cost> {
-    if group.exact || group.question != Question::ExpectedMoves {
+fn is_plain(group: &Group) -> bool {
+    group.question == Question::ExpectedMoves && group.rules.is_plain()
+}
+
+/// What elimination would need, if that fits the limits.
+fn in_band(group: &Group, limits: &Limits) -> Option<Cost> {
+    (band::METHOD.cost)(group, limits).filter(|cost| cost.fits(limits))
+}
+
+fn cost(group: &Group, limits: &Limits) -> Option<Cost> {
+    if group.exact || !group.has_no_k() {
         return None;
     }
-    let stencil = Stencil::of(group);
-    let per_iteration = match (stencil.moves.has_opposites(), group.rules.moves.drifts()) {
+    let (stencil, drifts) = (Stencil::of(group), group.rules.moves.drifts());
+    let per_iteration = match (stencil.moves.has_opposites(), drifts) {
         (true, _) => 1.0,
         (false, true) => 2.0,
         (false, false) => 7.0,
     };
-    let products = per_iteration * expected_iterations(group);
-    let work = products * product_work(&stencil) + 40.0 * PER_CELL * stencil.cells() + OVERHEAD;
-    Some(Cost { work, memory: stencil.memory(13.0 * 8.0), ..Cost::default() })
+    let solves = match group.question {
+        Question::ExpectedMoves => 1.0,
+        Question::MovesVariance => 3.0,
+        _ => 2.0,
+    };
+    let products = solves * per_iteration * expected_iterations(group);
+    let mut work = products * product_work(&stencil) + 40.0 * PER_CELL * stencil.cells() + OVERHEAD;
+    let (mut memory, band) = (stencil.memory(13.0 * 8.0), in_band(group, limits));
+    if !is_plain(group) {
+        // Drift can take answers past the range of fixed point, unless it leads off the board.
+        let may_overflow = drifts
+            && (mean_exit_bound(group).is_infinite()
+                || group.question == Question::EventualArrival);
+        if band.is_some_and(|band| band.work <= SURE_WORK || may_overflow) {
+            return None;
+        }
+        let (setting_up, held) = equations::overhead(&stencil);
+        (work, memory) = (work + setting_up, memory + held);
+    }
+    // Only conjugate gradients are sure to converge, and they too may not prove their result.
+    let may_fail = !(is_plain(group) && stencil.moves.has_opposites());
+    let memory = memory.max(band.filter(|_| may_fail).map_or(0.0, |band| band.memory));
+    Some(Cost { work, memory, ..Cost::default() })
 }
 
 fn expected_iterations(group: &Group) -> f64 {
-    let exit = mean_exit_bound(group.board, &group.rules.moves);
-    30.0 + if group.rules.moves.drifts() { exit } else { 3.0 * exit.sqrt() }
-}
-
-async fn solve(group: &Group, limits: &Limits) -> Result<Table, Error> {
-    // Each cell holds 1 + t, so that one sum over the moves gives S t + S 1.
-    let mut solution = Layers::new(Grid::new(Stencil::of(group)), |_| UNIT).await;
-    let (fold, moves) = (solution.grid.fold, group.rules.moves.len());
-    let mut system = System::new(Grid::new(Stencil::of(group)), moves, limits.work as f64).await;
-
-    // The relative error is at most the largest residual times (m + 1) / m: see docs/methods.md.
-    let goal = if group.board.rows.max(group.board.columns) <= 25 { 1e-17 } else { 1e-10 };
-    let patience = 8.0 * expected_iterations(group) + 200.0;
-    let mut solver = if solution.grid.moves.has_opposites() {
-        Solver::ConjugateGradients
-    } else {
-        Solver::BiCgStab
+    let (Group { board, rules, .. }, exit) = (group, mean_exit_bound(group));
+    let crossing = |axis: Axis| {
+        axis.pick(board.rows, board.columns) as f64 / rules.moves.mean_square(axis).sqrt()
     };
-    let (mut residual, mut largest) = residual_of(&solution, moves).await;
-    while largest > goal {
-        let reduction = (goal / largest / 8.0).clamp(1e-12, 1e-2);
-        let correction = system.solve(solver, &residual, reduction, patience).await;
-        if correction.iter().all(|entry| entry.abs() < LARGEST_CORRECTION) {
-            correct(&mut solution, &correction, 1).await;
-            let (new_residual, new_largest) = residual_of(&solution, moves).await;
-            if new_largest < largest / 2.0 {
-                (residual, largest) = (new_residual, new_largest);
-                continue;
-            }
-            correct(&mut solution, &correction, -1).await;
-        }
-        if solver == Solver::Stepping {
-            let limit = limits.work as f64;
-            let message = format_args!(
-                "expected moves did not converge within the work limit of {limit:.2e} (--work-limit)"
-            );
-            return Err(Error::over_limit("work", message));
-        }
-        solver = Solver::Stepping;
+    let crossing =
+        Axis::BOTH.map(crossing).into_iter().filter(|jumps| jumps.is_finite()).fold(1.0, f64::max);
+    let winding = if rules.has(Mark::Wall) { 2.0 } else { 1.0 };
+    30.0 + match (exit.is_finite(), rules.moves.drifts()) {
+        (true, true) => exit,
+        (true, false) if rules.is_plain() => 3.0 * exit.sqrt(),
+        (true, false) => 8.0 * exit.sqrt(),
+        (false, _) => 6.0 * winding * crossing,
     }
-    Ok(Table::new(
-        fold,
-        solution.read(|entry| Value::new((entry - UNIT) as f64 / UNIT as f64)).await,
-    ))
 }
 
-async fn correct(solution: &mut Layers<i128>, correction: &[f64], sign: i128) {
-    for (entries, corrections) in
-        solution.current.chunks_mut(1 << 16).zip(correction.chunks(1 << 16))
+async fn solve(group: Group, limits: Limits) -> Result<Table, Error> {
+    let is_sure = is_plain(&group) && Stencil::of(&group).moves.has_opposites();
+    let band = in_band(&group, &limits).filter(|_| !is_sure);
+    let budget = band.map_or(limits.work as f64, |band| band.work);
+    let patience = 8.0 * expected_iterations(&group) + 200.0;
+    if is_plain(&group)
+        && let Some(table) = plain::solve(&group, budget, patience).await
     {
-        for (entry, correction) in entries.iter_mut().zip(corrections) {
-            *entry += sign * (correction * UNIT as f64) as i128;
-        }
-        pause().await;
+        return Ok(table);
     }
-}
-
-/// The exact residual, rounded, and its largest magnitude.
-async fn residual_of(solution: &Layers<i128>, moves: usize) -> (Layer<f64>, f64) {
-    let Layers { grid, current, .. } = solution;
-    let mut sums = Layer::zeros(grid.len()).await;
-    Operator::Stencil(grid).apply(current, &mut sums, grid.wide_work()).await;
-
-    let (mut residual, mut largest) = (Layer::zeros(grid.len()).await, 0.0f64);
-    for rows in grid.row_runs() {
-        for index in rows.flat_map(|row| grid.row(row)) {
-            residual[index] =
-                (sums[index] - moves as i128 * (current[index] - UNIT)) as f64 / UNIT as f64;
-            largest = largest.max(residual[index].abs());
+    if !is_plain(&group) || band.is_some() {
+        let equations = Equations::new(&group).await;
+        if !is_plain(&group)
+            && let Some(table) = general::solve(&group, &equations, budget, patience).await
+        {
+            return Ok(table);
         }
-        pause().await;
+        if band.is_some() {
+            return band::solve(&equations).await;
+        }
     }
-    grid.mirror(&mut residual);
-    (residual, largest)
+    let limit = limits.work as f64;
+    let message = format_args!(
+        "the answer did not converge to the promised accuracy within the work limit of {limit:.2e} (--work-limit), and elimination needs more work or memory (--memory-limit)"
+    );
+    Err(Error::over_limit("work", message))
 }

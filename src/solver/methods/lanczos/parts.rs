@@ -1,5 +1,7 @@
 //! Splits a board into the parts that moves connect, each with its own sum over the moves.
 
+use std::mem;
+
 use crate::{
     model::Square,
     solver::{
@@ -29,8 +31,13 @@ pub struct Part<'a> {
     grid: &'a Grid,
     pub members: Vec<Member>,
     sparse: Option<SparseRows>,
+    /// For the rows of a sparse part.
+    gains: Vec<f64>,
+    /// Whether no walk in it ever ends.
+    pub is_closed: bool,
     pub weights: Layer<f64>,
     pub start: Layer<f64>,
+    /// Set by [`Self::step_start`].
     pub start_norm: f64,
 }
 
@@ -55,7 +62,9 @@ impl<'a> Parts<'a> {
     pub async fn next(&mut self) -> Option<Part<'a>> {
         let (grid, fold) = (self.grid, self.grid.fold);
         let seed = self.seeds.find(|&cell| {
-            self.reached[fold.number(cell)] == 0 && grid.neighbours(cell).next().is_some()
+            self.reached[fold.number(cell)] == 0
+                && grid.gain(cell) > 0.0
+                && grid.links(cell).next().is_some()
         })?;
 
         // Without a start square the walk begins everywhere, so every cell has both parities.
@@ -64,7 +73,7 @@ impl<'a> Parts<'a> {
         let (mut cells, mut frontier, mut visits) = (vec![seed], vec![(seed, first)], 0u32);
         while let Some((cell, parity)) = frontier.pop() {
             let parity = if parity == EVEN | ODD { parity } else { parity ^ (EVEN | ODD) };
-            for neighbour in grid.neighbours(cell) {
+            for (neighbour, _) in grid.links(cell) {
                 let reached = &mut self.reached[fold.number(neighbour)];
                 if *reached & parity == 0 {
                     cells.extend((*reached == 0).then_some(neighbour));
@@ -82,21 +91,38 @@ impl<'a> Parts<'a> {
 
     async fn part(&self, mut cells: Vec<(usize, usize)>) -> Part<'a> {
         let (grid, fold) = (self.grid, self.grid.fold);
-        let sparse = ((cells.len() as f64) < SPARSE_SHARE * fold.cell_count()).then(|| {
+        let mut sparse = None;
+        if (cells.len() as f64) < SPARSE_SHARE * fold.cell_count() {
             cells.sort_unstable();
-            let place = |cell| cells.partition_point(|&other| other < cell);
-            SparseRows::new(grid, cells.iter().copied(), place)
-        });
+            sparse = Some(
+                SparseRows::new(
+                    &cells,
+                    |cell| grid.links(cell),
+                    |cell| cells.binary_search(&cell).ok(),
+                )
+                .await,
+            );
+        }
         let len = if sparse.is_some() { cells.len().next_multiple_of(LANES) } else { grid.len() };
         let (mut weights, mut start) = (Layer::zeros(len).await, Layer::zeros(len).await);
-        let mut members = Vec::with_capacity(cells.len());
+        let (mut members, mut is_closed) = (Vec::with_capacity(cells.len()), true);
         for (index, &cell) in cells.iter().enumerate() {
             let (number, entry) =
                 (fold.number(cell), if sparse.is_some() { index } else { grid.index(cell) });
             members.push(Member { number, entry });
             // Even powers are exactly 0 on the other cells, so those need no weight.
-            weights[entry] = if self.reached[number] & EVEN != 0 { fold.weight(cell) } else { 0.0 };
-            start[entry] = f64::from(self.start.is_none_or(|start| start == cell));
+            weights[entry] = if self.reached[number] & EVEN != 0 {
+                fold.weight(cell) / grid.gain(cell)
+            } else {
+                0.0
+            };
+            start[entry] =
+                self.start.map_or(1.0, |start| f64::from(start == cell) * grid.gain(cell));
+            // No weight is less than a billionth of the whole.
+            let going_on = || {
+                f64::from(grid.links(cell).map(|(_, weight)| weight).sum::<u32>()) * grid.gain(cell)
+            };
+            is_closed = is_closed && going_on() > (1.0 - 1e-9) * f64::from(grid.weight);
             if index % 16_384 == 16_383 {
                 pause().await;
             }
@@ -104,8 +130,9 @@ impl<'a> Parts<'a> {
         if sparse.is_none() {
             grid.mirror(&mut start);
         }
-        let start_norm = vector::dot(&weights, &start, &start).await.sqrt();
-        Part { grid, members, sparse, weights, start, start_norm }
+        let gains =
+            cells.iter().filter(|_| sparse.is_some()).map(|&cell| grid.gain(cell)).collect();
+        Part { grid, members, sparse, gains, is_closed, weights, start, start_norm: 1.0 }
     }
 }
 
@@ -118,6 +145,39 @@ impl Part<'_> {
     pub async fn step(&self, current: &[f64], next: &mut [f64]) {
         let operator = self.sparse.as_ref().map_or(Operator::Stencil(self.grid), Operator::Sparse);
         operator.apply(current, next, self.grid.work()).await;
+        next.iter_mut().zip(&self.gains).for_each(|(sum, gain)| *sum *= gain);
+    }
+
+    /// Starts from `value` at each cell, by its number in the fold.
+    pub fn start_from(&mut self, value: impl Fn(usize) -> f64) {
+        self.members.iter().for_each(|member| self.start[member.entry] = value(member.number));
+        if self.sparse.is_none() {
+            self.grid.mirror(&mut self.start);
+        }
+    }
+
+    /// Makes an even number of moves from the start, and returns the logarithm of the factor that
+    /// turns the new start into probabilities. One of `choices` is picked at each.
+    pub async fn step_start(&mut self, moves: u64, choices: f64) -> f64 {
+        let (mut other, mut start) = (Layer::zeros(self.len()).await, mem::take(&mut self.start));
+        let (mut log_factor, mut pairs_left) = (0.0, moves / 2);
+        while pairs_left > 0 {
+            let pairs = pairs_left.min(4);
+            for _ in 0..pairs {
+                self.step(&start, &mut other).await;
+                self.step(&other, &mut start).await;
+                pause().await;
+            }
+            let scale = vector::dot(&self.weights, &start, &start).await.sqrt().recip();
+            // The walk's front would fade into slow subnormal numbers.
+            let scaled = |entry: f64| if entry * scale > 1e-100 { entry * scale } else { 0.0 };
+            vector::update([&mut start], [&other], |[entry], _| [scaled(entry)]).await;
+            log_factor -= (scale * choices.powi(2 * pairs as i32)).ln();
+            pairs_left -= pairs;
+        }
+        self.start_norm = vector::dot(&self.weights, &start, &start).await.sqrt();
+        self.start = start;
+        log_factor
     }
 
     /// The least and greatest entry of an even power, among those that should be positive.

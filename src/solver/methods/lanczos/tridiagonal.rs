@@ -113,6 +113,11 @@ impl Power {
         }
     }
 
+    /// Whether it needs many more iterations, so that the next check can wait.
+    pub fn is_far_off(&self) -> bool {
+        self.residual > 1e-8
+    }
+
     /// The worst relative error to expect where the largest value is `spread` times the least.
     ///
     /// Against stepping, rounding has measured up to about one epsilon times the spread.

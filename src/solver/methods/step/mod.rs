@@ -1,15 +1,17 @@
 //! The dynamic programme in floating point. It applies to any walk.
 
+mod counts;
 mod stepper;
+mod sure;
 
 use std::f64::consts::LOG2_E;
 
-use stepper::PLAIN_BITS;
-pub use stepper::Stepper;
+use counts::PLAIN_BITS;
+pub use stepper::{Start, Stepper};
 
 use super::stages;
 use crate::{
-    model::{Axis, Group, MoveSet},
+    model::{Axis, Group, MoveSet, Question},
     solver::{
         method::{Cost, Method, OVERHEAD, PER_CELL},
         operator::Stencil,
@@ -29,14 +31,20 @@ pub fn cost(group: &Group) -> Cost {
     let Spread { likely, most } = Spread::of(group, &stencil.moves);
     let wide_share = (1.0 - PLAIN_BITS as f64 / likely).max(0.0);
     let wide_work = wide_share * group.k as f64 * stencil.wide_work();
-    let table = PER_CELL * stencil.cells();
+    let reading =
+        PER_CELL + 8.0 * (stages::moves_on_reading(group) * stencil.moves.len() as u64) as f64;
+    let table = reading * stencil.cells();
     Cost {
-        work: stages::work(group, |stencil, _| stencil.work()) + wide_work + (OVERHEAD + table),
+        work: stages::work(group, |stencil, _| stencil.work())
+            + wide_work
+            + stencil.terrain_work()
+            + OVERHEAD
+            + table,
         memory: stencil.memory(if most > PLAIN_BITS as f64 { 32.0 } else { 16.0 }),
-        digits: 0.0,
         next_k: if wide_share > 0.0 { stencil.wide_work() } else { stencil.work() },
         table,
-        square: 5.0 * PER_CELL,
+        square: 4.0 * PER_CELL + reading,
+        ..Cost::default()
     }
 }
 
@@ -50,7 +58,10 @@ impl Spread {
     fn of(group: &Group, moves: &MoveSet) -> Self {
         let (rows, columns, k) = (group.board.rows, group.board.columns, group.k as f64);
         let is_strip = Axis::BOTH.iter().any(|&axis| rows.min(columns) <= 2 * moves.reach(axis));
-        let bits_per_move = (moves.len().max(1) as f64).log2();
+        let bits_per_move = f64::from(moves.total().max(1)).log2();
+        if !group.rules.is_plain() {
+            return Self::with_other_rules(group, bits_per_move);
+        }
         let keeps_spreading = bits_per_move * rows.max(columns) as f64 > PLAIN_BITS as f64;
         if !keeps_spreading || (group.start().is_none() && !is_strip && moves.has_opposites()) {
             return Self { likely: 0.0, most: 0.0 };
@@ -72,5 +83,25 @@ impl Spread {
             k * (down + across) * LOG2_E
         };
         Self { likely: likely.min(most), most }
+    }
+
+    fn with_other_rules(group: &Group, bits_per_move: f64) -> Self {
+        let (rules, most) = (&group.rules, group.k as f64 * bits_per_move);
+        let stride = Axis::BOTH.map(|axis| rules.moves.reach(axis)).iter().sum::<u64>().max(1);
+        let crossing = (group.board.rows as f64 + group.board.columns as f64) / stride as f64;
+        // Pockets between marks fade at their own rates, and far cells lag behind the front.
+        let has_pockets = group.question == Question::Survival && rules.has_marks();
+        let has_front = group.question != Question::Survival || rules.moves.drifts();
+        let spreads = has_front && crossing * bits_per_move > PLAIN_BITS as f64;
+        Self {
+            likely: if spreads {
+                most
+            } else if has_pockets {
+                most / 4.0
+            } else {
+                0.0
+            },
+            most,
+        }
     }
 }

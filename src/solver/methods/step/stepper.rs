@@ -1,132 +1,139 @@
-//! Layers hold path counts, not probabilities: a move is then nothing but additions, scaling by a
-//! power of two is exact, and the one division comes at the end.
-
 use futures_util::{FutureExt, future::BoxFuture};
 
+use super::{counts::Counts, sure::Sure};
 use crate::{
-    model::{Error, Group, Limits, Square, Value},
+    model::{Error, Group, Limits, Mark, Square, Value},
     solver::{
         method::{Run, Wanted},
-        operator::{Grid, Layers},
+        methods::stages,
+        operator::{At, Grid},
         shortcuts::{Fold, stage_of},
-        slices::pause,
+        slices::Pauses,
         table::Table,
-        wide::{Wide, power_of_two},
+        wide::Wide,
     },
 };
 
-/// Sums never fall below their smallest term, so that is kept near the bottom of the range.
-const FLOOR: i64 = -1000;
-const CEILING: i64 = 1020;
-/// Room for growth below which rescaling would come too often.
-const LEAST_ROOM: i64 = 96;
-/// The widest span of values, in bits, that one exponent serves.
-pub const PLAIN_BITS: i64 = CEILING - FLOOR - LEAST_ROOM;
-
-/// Steps one board forward, through the smaller boards that its first moves can feel.
-pub struct Stepper {
-    group: Group,
-    limits: Limits,
-    done: u64,
-    state: State,
+/// A walk after `k` moves, as another method found it. Cells are those of the group's stencil.
+#[derive(Clone)]
+pub struct Start {
+    pub k: u64,
+    /// A cell's count over the weight of all paths is its share times e to its log factor.
+    pub shares: Vec<Wide>,
+    /// Equal wherever a move links two cells, or else no move may follow.
+    pub log_factors: Vec<f64>,
 }
 
-enum State {
-    Unstarted,
-    /// A count is its entry times `2^scale`. Nothing overflows up to move `safe_until`.
-    Plain {
-        layers: Layers<f64>,
-        scale: i64,
-        safe_until: u64,
-    },
-    /// From move `since`, the counts have spanned more than a double does.
-    Wide {
-        layers: Layers<Wide>,
-        since: u64,
-    },
-    Extinct,
+/// Steps one board forward.
+pub struct Stepper {
+    /// Its k is that of the present table.
+    group: Group,
+    limits: Limits,
+    /// The moves that the counts have made.
+    done: u64,
+    /// `None` before the first table.
+    counts: Option<Counts>,
+    /// Where it began, if not at k = 0: the k, and the log factors with their fold.
+    origin: Option<(u64, Vec<f64>, Fold)>,
+    /// `None` under plain rules, where [`crate::solver::certain_survival`] sees to that.
+    sure: Option<Sure>,
 }
 
 impl Stepper {
+    /// From the first move, through the smaller boards that the early ones can feel.
     pub fn new(group: Group, limits: Limits) -> Self {
-        Self { group, limits, done: 0, state: State::Unstarted }
+        Self { group, limits, done: 0, counts: None, origin: None, sure: None }
     }
 
-    /// Turns a count of paths into their chance.
-    fn probability(&self) -> impl Fn(Wide) -> Value + use<> {
-        let sequences = Wide::power(self.group.rules.moves.len(), self.done);
-        move |count| (count / sequences).value().at_most_one()
+    pub async fn from_start(group: Group, limits: Limits, start: Start) -> Self {
+        let grid = Grid::of(&group).await;
+        let origin = Some((start.k, start.log_factors, grid.fold));
+        let counts = Some(Counts::new(grid, &start.shares).await);
+        Self { done: start.k, counts, origin, ..Self::new(group, limits) }
     }
 
     pub async fn advance_to(&mut self, k: u64) -> Result<(), Error> {
-        if matches!(self.state, State::Unstarted) {
-            let layers = Layers::before_moving(&self.group, power_of_two(FLOOR)).await;
-            let safe_until = moves_within(CEILING - FLOOR, &layers.grid);
-            self.state = State::Plain { layers, scale: -FLOOR, safe_until };
+        let Self { group, limits, done, counts, origin, sure } = self;
+        let counts = match counts {
+            Some(counts) => counts,
+            None => counts.insert(Counts::before_moving(group).await),
+        };
+        if sure.is_none() && !group.rules.is_plain() {
+            *sure = Some(Sure::new(group).await);
         }
-        while self.done < k {
-            let (board, stage_end) = stage_of(&self.group, self.done, k);
-            match &mut self.state {
-                State::Plain { safe_until, .. } if *safe_until == self.done => self.rescale().await,
-                State::Plain { layers, safe_until, .. } => {
-                    layers.grow_to(&self.group, board).await;
-                    let end = stage_end.min(*safe_until);
-                    layers.advance(end - self.done).await;
-                    self.done = end;
-                }
-                State::Wide { layers, since } => {
-                    layers.grow_to(&self.group, board).await;
-                    let work = layers.grid.wide_work();
-                    // The plan may not have foreseen this slower path.
-                    self.limits.check_work((k - *since) as f64 * work)?;
-                    while self.done < stage_end {
-                        layers.step(work).await;
-                        self.done += 1;
-                        if self.done.is_multiple_of(16) {
-                            pause().await;
-                        }
-                    }
-                }
-                State::Unstarted | State::Extinct => self.done = k,
-            }
+        group.k = k;
+        let goal = k.saturating_sub(stages::moves_on_reading(group));
+        while *done < goal {
+            let (board, end) =
+                if origin.is_some() { (group.board, goal) } else { stage_of(group, *done, goal) };
+            counts.advance(group, board, [end - *done, goal - *done], limits).await?;
+            *done = end;
         }
         Ok(())
     }
 
-    /// Moves the smallest count back to the floor, or gives up on a shared exponent.
-    async fn rescale(&mut self) {
-        let State::Plain { layers, scale, safe_until } = &mut self.state else { return };
-        let (mut least, mut most) = (i32::MAX, 0);
-        for entries in layers.current.chunks(1 << 18) {
-            // As integers, because those comparisons vectorise.
-            for high_bits in entries.iter().map(|entry| (entry.to_bits() >> 32) as i32) {
-                least = least.min(if high_bits == 0 { i32::MAX } else { high_bits });
-                most = most.max(high_bits);
+    /// The tightest fold of the present board.
+    fn fold(&self) -> Fold {
+        let grid = self.counts.as_ref().and_then(Counts::grid);
+        Fold::of(&self.group, grid.map_or(self.group.board, |grid| grid.fold.board))
+    }
+
+    fn log_factor(&self, cell: At) -> f64 {
+        self.origin.as_ref().map_or(0.0, |(_, logs, fold)| logs[fold.number(cell)])
+    }
+
+    /// Turns a count of paths, and its log factor, into their chance.
+    fn probability(&self) -> impl Fn(Wide, f64) -> Value + use<> {
+        let first = self.origin.as_ref().map_or(0, |origin| origin.0);
+        let paths = Wide::power(self.group.rules.moves.total(), self.group.k - first);
+        move |count, log_factor| match log_factor {
+            0.0 => (count / paths).value().at_most_one(),
+            _ => Value::from_log((count / paths).log() + log_factor).at_most_one(),
+        }
+    }
+
+    /// The chance at any cell.
+    fn reader(&self) -> impl Fn(At) -> Value {
+        let (group, probability) = (&self.group, self.probability());
+        let counts = self.counts.as_ref().unwrap_or(&Counts::Extinct);
+        move |cell| match (&self.sure, group.start()) {
+            (Some(sure), None) if sure.is_one(group, cell) => Value::ONE,
+            (Some(sure), Some(start)) => {
+                let stands = !matches!(sure.terrain.mark(cell), Some(Mark::Wall | Mark::Pit));
+                if group.k == 0 || !stands {
+                    return Value::new((stands && cell == sure.terrain.fold.cell(start)).into());
+                }
+                let (count, log_factor) = self.after_last_move(counts, cell);
+                let value = probability(count, log_factor);
+                let is_only_cell = || {
+                    let mut others = sure.terrain.fold.cells().filter(|&other| other != cell);
+                    others.all(|other| {
+                        sure.terrain.mark(other).is_some_and(|mark| mark != Mark::Target)
+                            || self.after_last_move(counts, other).0.is_zero()
+                    })
+                };
+                let is_one = value.number() > 0.999 && sure.is_one(group, cell) && is_only_cell();
+                if is_one { Value::ONE } else { value }
             }
-            pause().await;
+            _ => probability(counts.at(cell), self.log_factor(cell)),
         }
-        if most == 0 {
-            self.state = State::Extinct;
-            return;
-        }
-        let [least, most] = [least, most]
-            .map(|high_bits| Wide::new(f64::from_bits((high_bits as u64) << 32), 0).exponent);
-        if most - least >= PLAIN_BITS {
-            let layers = layers.converted(|&entry| Wide::new(entry, *scale)).await;
-            self.state = State::Wide { layers, since: self.done };
-            return;
-        }
-        // The whole factor may be too small for a double.
-        let shift = least - FLOOR;
-        let factors = [shift / 2, shift - shift / 2].map(|half| power_of_two(-half));
-        for entries in layers.current.chunks_mut(1 << 18) {
-            for entry in entries {
-                *entry = *entry * factors[0] * factors[1];
-            }
-            pause().await;
-        }
-        *scale += shift;
-        *safe_until = self.done + moves_within(CEILING - (most + 1 - shift), &layers.grid);
+    }
+
+    /// The count and the log factor that one more move brings to `cell`, before its own gain.
+    fn after_last_move(&self, counts: &Counts, cell: At) -> (Wide, f64) {
+        let links = || {
+            counts
+                .grid()
+                .into_iter()
+                .flat_map(|grid| grid.links(cell))
+                .filter(|link| !counts.at(link.0).is_zero())
+        };
+        let top = links().map(|(from, _)| self.log_factor(from)).reduce(f64::max).unwrap_or(0.0);
+        let term = |(from, weight): (At, u32)| {
+            let below_top = (self.log_factor(from) - top).max(-700.0).exp();
+            counts.at(from) * Wide::new(f64::from(weight) * below_top, 0)
+        };
+        (links().map(term).sum(), top)
     }
 }
 
@@ -136,41 +143,29 @@ impl Run for Stepper {
     }
 
     fn table(&mut self) -> BoxFuture<'_, Table> {
-        let probability = self.probability();
-        Box::pin(async move {
-            match &self.state {
-                State::Plain { layers, scale, .. } => {
-                    let fold = Fold::of(&self.group, layers.grid.fold.board);
-                    let convert = |&entry: &f64| probability(Wide::new(entry, *scale));
-                    Table::new(fold, layers.read_folded(fold, convert).await)
-                }
-                State::Wide { layers, .. } => {
-                    Table::new(layers.grid.fold, layers.read(|&count| probability(count)).await)
-                }
-                State::Unstarted | State::Extinct => Table::impossible(self.group.board),
+        Box::pin(async {
+            let (fold, probability) = (self.fold(), self.probability());
+            if let Some(counts) = self.counts.as_ref().filter(|_| self.sure.is_none()) {
+                return Table::new(
+                    fold,
+                    counts
+                        .read(fold, |cell, count| probability(count, self.log_factor(cell)))
+                        .await,
+                );
             }
+            let (reader, mut pauses) = (self.reader(), Pauses::default());
+            let mut values = Vec::with_capacity(fold.cell_count() as usize);
+            for cell in fold.cells() {
+                values.push(reader(cell));
+                pauses.count().await;
+            }
+            Table::new(fold, values)
         })
     }
 
     fn values<'a>(&'a mut self, squares: &'a [Square]) -> BoxFuture<'a, Vec<Value>> {
-        let probability = self.probability();
-        let values = match &self.state {
-            State::Plain { layers, scale, .. } => {
-                // The table's cell, which the other half of a quadrant may differ from by a rounding.
-                let fold = Fold::of(&self.group, layers.grid.fold.board);
-                let entry = |&square| layers.current[layers.grid.index(fold.cell(square))];
-                squares.iter().map(|square| probability(Wide::new(entry(square), *scale))).collect()
-            }
-            State::Wide { layers, .. } => {
-                squares.iter().map(|&square| probability(*layers.at(square))).collect()
-            }
-            State::Unstarted | State::Extinct => vec![Value::ZERO; squares.len()],
-        };
-        std::future::ready(values).boxed()
+        let (fold, reader) = (self.fold(), self.reader());
+        std::future::ready(squares.iter().map(|&square| reader(fold.cell(square))).collect())
+            .boxed()
     }
-}
-
-/// How many moves cannot multiply a count by more than `2^bits`.
-fn moves_within(bits: i64, grid: &Grid) -> u64 {
-    bits as u64 / u64::from(grid.moves.len().max(2).next_power_of_two().ilog2())
 }

@@ -2,6 +2,8 @@
 //!
 //! Rows are added in pairs first, and the pairs are then shifted sideways in registers.
 
+use std::array;
+
 use pulp::{Simd, WithSimd};
 
 use super::task::SumRows;
@@ -20,6 +22,20 @@ impl Pairs {
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, [two_up, one_up, one_down, two_down]: [Block; 4]) -> Self {
         Self { near: add(simd, one_up, one_down), far: add(simd, two_up, two_down) }
+    }
+
+    /// For one block of each of `ROWS` rows, from their `SPAN` sources.
+    #[inline(always)]
+    fn of_rows<S: Simd, const ROWS: usize, const SPAN: usize>(
+        simd: S,
+        sources: &[&[Block]; SPAN],
+        block: usize,
+    ) -> [Self; ROWS] {
+        let mut pairs = [Self::OFF_BOARD; ROWS];
+        for (pairs, [a, b, _, c, d]) in pairs.iter_mut().zip(sources.array_windows()) {
+            *pairs = Self::new(simd, [a[block], b[block], c[block], d[block]]);
+        }
+        pairs
     }
 
     /// The sum over the knight's moves, given the pairs of the blocks on either side.
@@ -46,28 +62,51 @@ impl WithSimd for Kernel<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let SumRows { grid, rows, current: (current, current_offset), next: (next, next_offset) } =
-            self.0;
-        let (fold, starts) = (grid.fold, grid.starts_around(&rows, 2));
-        for (row, &[two_up, one_up, start, one_down, two_down]) in rows.zip(starts.array_windows())
-        {
-            let length = fold.row_length(row);
-            let last = (length - 1) / LANES;
-            let source = |start| blocks(current, start - current_offset, last + 2);
-            let (a, b, c, d) = (source(two_up), source(one_up), source(one_down), source(two_down));
-            let sums = blocks_mut(next, start - next_offset, last + 1);
-
-            let (mut left, mut here) =
-                (Pairs::OFF_BOARD, Pairs::new(simd, [a[0], b[0], c[0], d[0]]));
-            let ahead = a[1..].iter().zip(&b[1..]).zip(&c[1..]).zip(&d[1..]);
-            for (sum, (((a, b), c), d)) in sums[..last].iter_mut().zip(ahead) {
-                let right = Pairs::new(simd, [*a, *b, *c, *d]);
-                *sum = here.sum(simd, left, right);
-                (left, here) = (here, right);
+        let mut task = self.0;
+        while !task.rows.is_empty() {
+            // Only AVX-512 has the registers for four rows, which under a diagonal end in one block.
+            if S::F64_LANES == LANES && task.rows.start.is_multiple_of(4) && task.rows.len() >= 4 {
+                sum_first_rows::<S, 4, 8>(simd, &mut task);
+            } else {
+                sum_first_rows::<S, 1, 5>(simd, &mut task);
             }
-            let right = Pairs::new(simd, [a[last + 1], b[last + 1], c[last + 1], d[last + 1]]);
-            sums[last] =
-                blend(simd, length - last * LANES, here.sum(simd, left, right), sums[last]);
         }
+    }
+}
+
+/// Takes `ROWS` rows off the task. With two more on either side, they read `SPAN` rows.
+#[inline(always)]
+fn sum_first_rows<S: Simd, const ROWS: usize, const SPAN: usize>(simd: S, task: &mut SumRows<f64>) {
+    let SumRows { grid, rows, current: (current, current_offset), next: (next, next_offset) } =
+        task;
+    let first = rows.start;
+    rows.start += ROWS;
+    let starts = &grid.starts_around(&(first..first + ROWS), 2)[..SPAN];
+    let last = (grid.fold.row_length(first) - 1) / LANES;
+
+    let mut sources: [&[Block]; SPAN] = [&[]; SPAN];
+    for (source, start) in sources.iter_mut().zip(starts) {
+        *source = blocks(current, start - *current_offset, last + 2);
+    }
+    let mut sums: [&mut [Block]; ROWS] = array::from_fn(|_| Default::default());
+    let mut rest = &mut next[starts[2] - *next_offset..];
+    for (row, sums) in sums.iter_mut().enumerate() {
+        let (own, after) = rest.split_at_mut(starts[row + 3] - starts[row + 2]);
+        (*sums, rest) = (blocks_mut(own, 0, last + 1), after);
+    }
+
+    let (mut left, mut here) =
+        ([Pairs::OFF_BOARD; ROWS], Pairs::of_rows::<S, ROWS, SPAN>(simd, &sources, 0));
+    for block in 0..last {
+        let right = Pairs::of_rows::<S, ROWS, SPAN>(simd, &sources, block + 1);
+        for row in 0..ROWS {
+            sums[row][block] = here[row].sum(simd, left[row], right[row]);
+        }
+        (left, here) = (here, right);
+    }
+    let right = Pairs::of_rows::<S, ROWS, SPAN>(simd, &sources, last + 1);
+    for row in 0..ROWS {
+        let (lanes, sum) = (grid.fold.row_length(first + row) - last * LANES, &mut sums[row][last]);
+        *sum = blend(simd, lanes, here[row].sum(simd, left[row], right[row]), *sum);
     }
 }

@@ -20,9 +20,24 @@ use crate::solver::wide::Wide;
 
 /// A kind of number that a layer can hold. The default is zero.
 pub trait Cell: Clone + Default + Send + Sync + for<'a> AddAssign<&'a Self> {
+    fn add_weighted(&mut self, term: &Self, weight: u32);
+
+    /// Multiplies by a gain, which for an integer is 0 or 1.
+    #[inline(always)]
+    fn scale(&mut self, gain: f64) {
+        if gain == 0.0 {
+            *self = Self::default();
+        }
+    }
+
     /// Tidies a finished sum.
     #[inline(always)]
     fn settle(&mut self) {}
+
+    /// The stencil's sums alone.
+    fn sum_stencil(task: SumRows<Self>) {
+        task.grid.arch.dispatch(task);
+    }
 
     /// Sets the cells in `rows` of `next` to their sums over `current`, and touches nothing else.
     fn sum_rows(
@@ -31,15 +46,59 @@ pub trait Cell: Clone + Default + Send + Sync + for<'a> AddAssign<&'a Self> {
         current: Piece<&[Self]>,
         next: Piece<&mut [Self]>,
     ) {
-        grid.arch.dispatch(SumRows { grid, rows, current, next });
+        /// Rows whose sums are still in the nearest cache when they are corrected.
+        const TOGETHER: usize = 4;
+        let Some(gains) = &grid.gains else {
+            return Self::sum_stencil(SumRows { grid, rows, current, next });
+        };
+        let (sums, offset) = next;
+        for first in (rows.start - rows.start % TOGETHER..rows.end).step_by(TOGETHER) {
+            let rows = first.max(rows.start)..rows.end.min(first + TOGETHER);
+            Self::sum_stencil(SumRows { grid, rows: rows.clone(), current, next: (sums, offset) });
+            grid.arch.dispatch(
+                #[inline(always)]
+                || {
+                    for entries in rows.clone().map(|row| grid.row(row)) {
+                        for (sum, &gain) in
+                            sums[entries.start - offset..].iter_mut().zip(&gains.factors[entries])
+                        {
+                            sum.scale(gain);
+                        }
+                    }
+                },
+            );
+            for &(entry, weight) in gains.kept_in(rows) {
+                sums[entry - offset].add_weighted(&current.0[entry - current.1], weight);
+                sums[entry - offset].settle();
+            }
+        }
     }
 }
 
-impl Cell for i128 {}
+impl Cell for i128 {
+    #[inline(always)]
+    fn add_weighted(&mut self, term: &Self, weight: u32) {
+        *self += term * Self::from(weight);
+    }
+}
 
-impl Cell for UBig {}
+impl Cell for UBig {
+    fn add_weighted(&mut self, term: &Self, weight: u32) {
+        *self += term * weight;
+    }
+}
 
 impl Cell for Wide {
+    #[inline(always)]
+    fn add_weighted(&mut self, term: &Self, weight: u32) {
+        *self += &Self { mantissa: term.mantissa * f64::from(weight), ..*term };
+    }
+
+    #[inline(always)]
+    fn scale(&mut self, gain: f64) {
+        *self = Self::new(self.mantissa * gain, self.exponent);
+    }
+
     #[inline(always)]
     fn settle(&mut self) {
         *self = self.normalised();
@@ -47,12 +106,24 @@ impl Cell for Wide {
 }
 
 impl Cell for f64 {
-    fn sum_rows(grid: &Grid, rows: Range<usize>, current: Piece<&[f64]>, next: Piece<&mut [f64]>) {
-        let job = SumRows { grid, rows, current, next };
-        if grid.moves.is_knight() {
-            grid.arch.dispatch(knight::Kernel(job));
+    #[inline(always)]
+    fn add_weighted(&mut self, term: &Self, weight: u32) {
+        *self += term * Self::from(weight);
+    }
+
+    #[inline(always)]
+    fn scale(&mut self, gain: f64) {
+        *self *= gain;
+    }
+
+    fn sum_stencil(task: SumRows<Self>) {
+        let grid = task.grid;
+        if grid.suits_knight_kernel() {
+            grid.arch.dispatch(knight::Kernel(task));
+        } else if grid.moves.total() as usize == grid.moves.len() {
+            grid.arch.dispatch(general::Kernel::<false>(task));
         } else {
-            grid.arch.dispatch(general::Kernel(job));
+            grid.arch.dispatch(general::Kernel::<true>(task));
         }
     }
 }
@@ -75,8 +146,11 @@ impl<C: Cell> WithSimd for SumRows<'_, C> {
                 let first = grid
                     .start(row as isize + isize::from(jump.row))
                     .wrapping_add_signed(jump.column.into());
-                for (sum, term) in sums.iter_mut().zip(&current[first - current_offset..]) {
-                    *sum += term;
+                let pairs = sums.iter_mut().zip(&current[first - current_offset..]);
+                if jump.weight == 1 {
+                    pairs.for_each(|(sum, term)| *sum += term);
+                } else {
+                    pairs.for_each(|(sum, term)| sum.add_weighted(term, jump.weight));
                 }
             }
             for sum in sums {

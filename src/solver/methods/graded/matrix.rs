@@ -1,0 +1,106 @@
+//! Dense matrices, whose operations pause between rows.
+
+use std::ops::{Index, IndexMut};
+
+use super::rows::{add_scaled, dot, scale};
+use crate::solver::slices::pause;
+
+const LANES: usize = 8;
+/// Rows that stay in the cache together.
+pub const PANEL: usize = 32;
+
+/// Indexing gives a row, which starts on a cache line and is padded with zeros to whole vectors.
+#[derive(Debug)]
+pub struct Matrix {
+    pub height: usize,
+    pub width: usize,
+    first: usize,
+    stride: usize,
+    entries: Vec<f64>,
+}
+
+impl Matrix {
+    pub async fn zeros(height: usize, width: usize) -> Self {
+        let stride = width.next_multiple_of(LANES);
+        let mut entries = Vec::with_capacity(height * stride + LANES);
+        for rows in 0..=height {
+            entries.resize(rows * stride + LANES, 0.0);
+            pause().await;
+        }
+        let first = entries.as_ptr().align_offset(size_of::<[f64; LANES]>()).min(LANES);
+        Self { height, width, first, stride, entries }
+    }
+
+    pub async fn from_fn(height: usize, width: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
+        let mut matrix = Self::zeros(height, width).await;
+        for row in 0..height {
+            for (column, slot) in matrix[row][..width].iter_mut().enumerate() {
+                *slot = entry(row, column);
+            }
+            pause().await;
+        }
+        matrix
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.entries)
+    }
+
+    /// Two different rows.
+    pub fn pair_mut(&mut self, rows: [usize; 2]) -> [&mut [f64]; 2] {
+        let ranges = rows.map(|row| row * self.stride..(row + 1) * self.stride);
+        self.entries[self.first..].get_disjoint_mut(ranges).expect("the rows differ")
+    }
+
+    /// The sum of the products of matching entries.
+    pub async fn dot(&self, other: &Self) -> f64 {
+        let mut sum = 0.0;
+        for row in 0..self.height {
+            sum += dot(&self[row], &other[row]);
+            pause().await;
+        }
+        sum
+    }
+
+    pub async fn scale(&mut self, factor: f64) {
+        for row in 0..self.height {
+            scale(&mut self[row], factor);
+            pause().await;
+        }
+    }
+
+    pub async fn add_scaled(&mut self, factor: f64, other: &Self) {
+        for row in 0..self.height {
+            add_scaled(&mut self[row], factor, &other[row]);
+            pause().await;
+        }
+    }
+
+    /// The transpose of `self`, times `other`.
+    pub async fn transpose_times(&self, other: &Self) -> Self {
+        let mut product = Self::zeros(self.width, other.width).await;
+        for first in (0..self.height).step_by(PANEL) {
+            for row in 0..self.width {
+                for inner in first..self.height.min(first + PANEL) {
+                    add_scaled(&mut product[row], self[inner][row], &other[inner]);
+                }
+                pause().await;
+            }
+        }
+        product
+    }
+}
+
+impl Index<usize> for Matrix {
+    type Output = [f64];
+
+    fn index(&self, row: usize) -> &[f64] {
+        &self.entries[self.first + row * self.stride..][..self.stride]
+    }
+}
+
+impl IndexMut<usize> for Matrix {
+    fn index_mut(&mut self, row: usize) -> &mut [f64] {
+        &mut self.entries[self.first + row * self.stride..][..self.stride]
+    }
+}

@@ -1,0 +1,422 @@
+use std::{
+    f64::consts::PI,
+    pin::pin,
+    task::{Context, Poll, Waker},
+};
+
+use fastrand::Rng;
+
+use super::{
+    coefficients::Coefficients,
+    plan::{
+        Plan,
+        Quantity::{self, ExpectedMoves, Survival},
+    },
+    solution::Solution,
+};
+use crate::{
+    model::{Board, MoveSet, Square},
+    solver::{
+        slices::{finish, slice},
+        table::Formula,
+    },
+};
+
+const MOST: u64 = i64::MAX as u64;
+
+/// One quadrant of a set of moves.
+type Piece = &'static [(i32, i32)];
+
+const KNIGHT: Piece = &[(1, 2), (2, 1)];
+const KING: Piece = &[(0, 1), (1, 0), (1, 1)];
+const WAZIR: Piece = &[(0, 1), (1, 0)];
+const ZEBRA: Piece = &[(2, 3), (3, 2)];
+const GIRAFFE: Piece = &[(1, 4), (4, 1)];
+const NAMED: [Piece; 5] = [KNIGHT, KING, WAZIR, ZEBRA, GIRAFFE];
+/// Every move changes the parity of the row, or of the column.
+const BY_ROW: Piece = &[(1, 0), (1, 1), (3, 2)];
+const BY_COLUMN: Piece = &[(0, 1), (1, 1)];
+
+fn mirrored(quadrant: &[(i32, i32)]) -> MoveSet {
+    let mut jumps: Vec<_> =
+        quadrant.iter().flat_map(|&(a, b)| [(a, b), (-a, b), (a, -b), (-a, -b)]).collect();
+    jumps.sort_unstable();
+    jumps.dedup();
+    MoveSet::new(jumps.into_iter().map(|(row, column)| (row, column, None))).unwrap()
+}
+
+fn applies(board: Board, moves: &MoveSet, quantity: Quantity) -> bool {
+    Plan::new(board, moves, quantity).is_some()
+}
+
+fn random_moves(rng: &mut Rng, reach: i32) -> MoveSet {
+    let quadrant: Vec<_> = (0..rng.usize(2..6))
+        .map(|_| (rng.i32(0..=reach), rng.i32(0..=reach)))
+        .map(|jump| if jump == (0, 0) { (0, 1) } else { jump })
+        .collect();
+    mirrored(&quadrant)
+}
+
+/// Evenly spread in its logarithm, and as often odd as even.
+fn spread(rng: &mut Rng, least: u64, most: u64) -> u64 {
+    let number = least as f64 * (most as f64 / least as f64).powf(rng.f64());
+    (number as u64 ^ rng.u64(0..2)).clamp(least, most)
+}
+
+#[derive(Debug)]
+struct Case {
+    board: Board,
+    moves: MoveSet,
+    quantity: Quantity,
+}
+
+impl Case {
+    fn new(piece: Piece, rows: u64, columns: u64, quantity: Quantity) -> Self {
+        Self { board: Board { rows, columns }, moves: mirrored(piece), quantity }
+    }
+
+    /// One that the method takes: a named piece or not, a square, a rectangle or a strip.
+    fn random(rng: &mut Rng, most_side: u64, most_moves: u64, reach: i32) -> Self {
+        loop {
+            let moves =
+                if rng.bool() { mirrored(NAMED[rng.usize(..5)]) } else { random_moves(rng, reach) };
+            let rows = spread(rng, 64, most_side);
+            let aspect = [1, 10, 10, MOST][rng.usize(..4)];
+            let columns =
+                spread(rng, (rows / aspect).max(64), rows.saturating_mul(aspect).min(most_side));
+            // Most of the variety is where the walk has about had time to cross the board.
+            let crossing = rows.max(columns).saturating_pow(2).clamp(1024, most_moves);
+            let quantity = match rng.u8(..5) {
+                0 if most_moves == MOST => ExpectedMoves,
+                1 | 2 => Survival(spread(rng, (crossing / 1000).max(1024), crossing)),
+                _ => Survival(spread(rng, 1024, most_moves)),
+            };
+            let board = Board { rows, columns };
+            if applies(board, &moves, quantity) {
+                return Self { board, moves, quantity };
+            }
+        }
+    }
+
+    fn plan(&self) -> Plan {
+        Plan::new(self.board, &self.moves, self.quantity).unwrap()
+    }
+
+    async fn follow(&self, plan: Plan) -> Coefficients {
+        let k = if let Survival(k) = self.quantity { k } else { 0 };
+        Solution::new(&plan, self.board, &self.moves).await.coefficients(k).await
+    }
+
+    fn solve(&self) -> Coefficients {
+        finish(self.follow(self.plan()))
+    }
+
+    /// The largest error among the logarithms that are `expected`, as a share of the promise.
+    fn error(&self, expected: impl Iterator<Item = (Square, f64)>) -> f64 {
+        let promise = |log: f64| match self.quantity {
+            ExpectedMoves => 1e-9,
+            Survival(k) if self.board.rows.min(self.board.columns) <= 2000 => {
+                1e-12 + 4e-15 * k as f64
+            }
+            Survival(k) => (1e-12 + 4e-15 * k as f64).min(1e-9 + 1e-11 * log.abs()),
+        };
+        let table = self.solve();
+        let share = |(square, log): (Square, f64)| {
+            let share = (table.value(square).log() - log).abs() / promise(log);
+            assert!(share.is_finite(), "{self:?} at {square:?}");
+            share
+        };
+        expected.map(share).fold(0.0, f64::max)
+    }
+
+    fn error_against_stepping(&self) -> f64 {
+        self.error(self.board.whole().squares().zip(self.stepped()))
+    }
+
+    /// The logarithm at every square, by the definition.
+    fn stepped(&self) -> Vec<f64> {
+        const HALO: usize = 16;
+        let (rows, columns) = (self.board.rows as usize, self.board.columns as usize);
+        let width = columns + 2 * HALO;
+        let starts = || (0..rows).map(|row| (row + HALO) * width + HALO);
+        let squares = || starts().flat_map(|start| start..start + columns);
+        let mut alive = vec![0.0; (rows + 2 * HALO) * width];
+        let (mut next, mut total) = (alive.clone(), alive.clone());
+        squares().for_each(|square| alive[square] = 1.0);
+
+        let (mut made, mut log_scale) = (0, 0.0);
+        loop {
+            for start in starts() {
+                let sums = &mut next[start..start + columns];
+                sums.fill(0.0);
+                for jump in self.moves.iter() {
+                    let offset = isize::from(jump.row) * width as isize + isize::from(jump.column);
+                    let landings = &alive[start.strict_add_signed(offset)..];
+                    sums.iter_mut().zip(landings).for_each(|(sum, landing)| *sum += landing);
+                }
+                sums.iter_mut().for_each(|sum| *sum /= self.moves.len() as f64);
+            }
+            (alive, next, made) = (next, alive, made + 1);
+            let middle = alive[(rows / 2 + HALO) * width + columns / 2 + HALO];
+            match self.quantity {
+                Survival(k) if made == k => {
+                    return squares().map(|at| alive[at].ln() + log_scale).collect();
+                }
+                Survival(_) if middle < 1e-100 => {
+                    alive.iter_mut().for_each(|chance| *chance *= 1e100);
+                    log_scale -= 1e100f64.ln();
+                }
+                Survival(_) => {}
+                ExpectedMoves if middle < 1e-15 => {
+                    return squares().map(|at| total[at].ln()).collect();
+                }
+                ExpectedMoves => squares().for_each(|at| total[at] += alive[at]),
+            }
+        }
+    }
+
+    /// At corners, edges, middles and every scale between, with the axes chosen independently.
+    fn squares(&self, rng: &mut Rng) -> Vec<Square> {
+        let [rows, columns] = [self.board.rows, self.board.columns].map(|side| {
+            let mut places = vec![0, 1, 2, side / 2 - 1, side / 2, side - 1];
+            places.extend((0..150).map(|_| spread(rng, 1, side / 2)));
+            places
+        });
+        rows.iter()
+            .flat_map(|&row| columns.iter().map(move |&column| Square { row, column }))
+            .collect()
+    }
+
+    fn error_against_a_finer_mesh(&self, rng: &mut Rng) -> f64 {
+        let mut plan = Plan::finer(self.board, &self.moves, self.quantity, 300.0).unwrap();
+        // Nor may it share the usual plan's guess of where the answer is simple.
+        plan.gradings.iter_mut().for_each(|grading| grading.featureless = 0.0);
+        let finer = finish(self.follow(plan));
+        self.error(self.squares(rng).into_iter().map(|square| (square, finer.value(square).log())))
+    }
+}
+
+/// Passes on an error, as a share of the promise, if it is within the promise.
+#[track_caller]
+fn kept(share: f64, case: &Case) -> f64 {
+    assert!(share <= 1.0, "{share} times the promised error for {case:?}");
+    share
+}
+
+fn assert_close(case: &Case, expected: impl IntoIterator<Item = (Square, f64)>) {
+    kept(case.error(expected.into_iter()), case);
+}
+
+fn erf(x: f64) -> f64 {
+    let terms = (1..200).scan(x, |term, n| {
+        *term *= 2.0 * x * x / f64::from(2 * n + 1);
+        Some(*term)
+    });
+    (x + terms.sum::<f64>()) * (-x * x).exp() * 2.0 / PI.sqrt()
+}
+
+#[test]
+fn agrees_with_stepping_at_every_square() {
+    let cases = [
+        Case::new(KNIGHT, 64, 64, Survival(5001)),
+        Case::new(KNIGHT, 200, 200, Survival(1024)),
+        Case::new(KNIGHT, 211, 250, Survival(1279)),
+        // Long enough to be cut.
+        Case::new(WAZIR, 64, 700, Survival(1279)),
+        Case::new(KING, 201, 170, Survival(1024)),
+        Case::new(ZEBRA, 520, 65, Survival(1200)),
+        Case::new(GIRAFFE, 64, 701, Survival(1279)),
+        Case::new(BY_ROW, 250, 65, Survival(1279)),
+        Case::new(BY_COLUMN, 64, 200, Survival(1024)),
+        Case::new(BY_COLUMN, 64, 201, Survival(1279)),
+        Case::new(KNIGHT, 64, 171, ExpectedMoves),
+        Case::new(GIRAFFE, 65, 64, ExpectedMoves),
+    ];
+    for case in cases {
+        kept(case.error_against_stepping(), &case);
+    }
+}
+
+/// On a small board the table soon settles, and then shrinks by the same factor every two moves.
+#[test]
+fn long_walks_continue_what_stepping_began() {
+    for (piece, rows, columns) in [(GIRAFFE, 64, 64), (ZEBRA, 65, 65), (BY_ROW, 65, 64)] {
+        let after = |k| Case::new(piece, rows, columns, Survival(k));
+        let (early, late) = (after(4001).stepped(), after(8001).stepped());
+        for spans in [1000, 1 << 50] {
+            let case = after(8001 + 4000 * spans);
+            let logs =
+                early.iter().zip(&late).map(|(early, late)| late + (late - early) * spans as f64);
+            assert_close(&case, case.board.whole().squares().zip(logs));
+        }
+    }
+}
+
+#[test]
+fn agrees_with_a_finer_mesh() {
+    let mut rng = Rng::with_seed(1);
+    for most_side in [3000, 100_000, 1 << 32, MOST].repeat(2) {
+        let case = Case::random(&mut rng, most_side, MOST, 2);
+        kept(case.error_against_a_finer_mesh(&mut rng), &case);
+    }
+}
+
+/// Colours that alternate along one axis alone show far more than a chequerboard's.
+#[test]
+fn alternating_colours_leave_no_trace_far_from_the_edges() {
+    let case = Case::new(&[(2, 1), (4, 7), (6, 3), (7, 5)], 100_000, 100_000, Survival(1024));
+    let middle = case.solve().value(Square { row: 2, column: 50_000 }).log();
+    assert_close(&case, (1500..2500).map(|column| (Square { row: 2, column }, middle)));
+}
+
+/// The king's waves are exactly sines, and after so many moves only the first few are left.
+#[test]
+fn agrees_with_the_sine_series_of_the_king() {
+    let (rows, columns, k) = (1_000_000_000, 3_000_000_001, 200_000_000_000_000_001);
+    let waves = |side: u64, at: u64| {
+        let (span, at) = (side as f64 + 1.0, at.min(side - 1 - at) as f64 + 1.0);
+        (1..60).step_by(2).map(move |number| {
+            let half = f64::from(number) * PI / span / 2.0;
+            (2.0 * half.sin().powi(2), 2.0 / span / half.tan() * (2.0 * half * at).sin())
+        })
+    };
+    let log_survival = |Square { row, column }| {
+        let pairs = waves(rows, row)
+            .flat_map(|down| waves(columns, column).map(move |across| (down, across)));
+        let terms = pairs.map(|((a, height), (b, width))| {
+            height * width * (k as f64 * (0.5 * a * b - 0.75 * (a + b)).ln_1p()).exp()
+        });
+        terms.sum::<f64>().ln()
+    };
+    let case = Case::new(KING, rows, columns, Survival(k));
+    let squares = case.squares(&mut Rng::with_seed(2)).into_iter().step_by(23);
+    assert_close(&case, squares.map(|square| (square, log_survival(square))));
+}
+
+#[test]
+fn the_longest_walk_meets_its_limits() {
+    let (case, k) = (Case::new(KNIGHT, MOST, MOST, Survival(MOST)), MOST as f64);
+    // The constant's nine digits alone use up over half of the promise.
+    let corner = (Square { row: 0, column: 0 }, (0.468_171_467 / k).ln());
+    let places = [0.5, 1.0, 2.0, 5.0].map(|distance| (distance * (5.0 * k).sqrt()) as u64);
+    let line = |at: u64| erf((at + 1) as f64 / (5.0 * k).sqrt()).ln();
+    let diffused =
+        places.map(|row| places.map(|column| (Square { row, column }, line(row) + line(column))));
+    let middle = (Square { row: MOST / 2, column: MOST / 3 }, 0.0);
+    assert_close(&case, diffused.into_iter().flatten().chain([corner, middle]));
+}
+
+#[test]
+fn expected_moves_on_the_largest_board_are_those_of_diffusion() {
+    // The solution of -Laplace u = 1 in the middle of the unit square.
+    let sech_series = (0..20).map(|term| {
+        let odd = f64::from(2 * term + 1);
+        (-1.0f64).powi(term) / odd.powi(3) / (odd * PI / 2.0).cosh()
+    });
+    let torsion = 0.125 - 4.0 / PI.powi(3) * sech_series.sum::<f64>();
+    let expected = torsion * (MOST as f64).powi(2) * 2.0 / 2.5;
+    let middle = Square { row: MOST / 2, column: MOST / 2 };
+    assert_close(&Case::new(KNIGHT, MOST, MOST, ExpectedMoves), [(middle, expected.ln())]);
+}
+
+#[test]
+fn tables_are_symmetric_and_never_above_one() {
+    for side in [1000, 1001, MOST] {
+        let case = Case::new(KNIGHT, side, side, Survival(1279));
+        let (table, squares) = (case.solve(), case.squares(&mut Rng::with_seed(3)));
+        for square @ Square { row, column } in squares {
+            let value = table.value(square);
+            assert!(value.number() <= 1.0);
+            for (row, column) in [(side - 1 - row, column), (row, side - 1 - column), (column, row)]
+            {
+                assert_eq!(table.value(Square { row, column }), value);
+            }
+        }
+    }
+}
+
+#[test]
+fn pauses_change_no_bits() {
+    let case = Case::new(KNIGHT, 500, 601, Survival(5000));
+    let mut build = pin!(case.follow(case.plan()));
+    let (mut poll, mut slices) = (Poll::Pending, 0);
+    let paused = loop {
+        slice(|| poll = build.as_mut().poll(&mut Context::from_waker(Waker::noop())));
+        slices += 1;
+        if let Poll::Ready(table) = &poll {
+            break table;
+        }
+    };
+    let squares = case.squares(&mut Rng::with_seed(4));
+    assert!(slices > 1);
+    let unpaused = case.solve();
+    assert!(squares.into_iter().all(|square| paused.value(square) == unpaused.value(square)));
+}
+
+#[test]
+fn one_square_has_the_bits_of_the_whole_table() {
+    let case = Case::new(KNIGHT, 500, 601, Survival(5000));
+    let solution = finish(Solution::new(&case.plan(), case.board, &case.moves));
+    for k in [4096, 5000, 5119] {
+        let table = finish(solution.coefficients(k));
+        for square in case.squares(&mut Rng::with_seed(8)).into_iter().step_by(17) {
+            assert_eq!(solution.value(k, square), table.value(square));
+        }
+    }
+}
+
+#[test]
+fn takes_the_named_pieces_on_every_board_within_one_to_ten() {
+    let mut rng = Rng::with_seed(5);
+    for _ in 0..10_000 {
+        let most = [200, MOST][rng.usize(..2)];
+        let short = spread(&mut rng, 64, most);
+        let long = if rng.bool() { short.saturating_mul(10).min(MOST) } else { short };
+        let (rows, columns) = (short, rng.u64(short..=long).max(if rng.bool() { long } else { 0 }));
+        let quantity =
+            if rng.u8(..8) == 0 { ExpectedMoves } else { Survival(spread(&mut rng, 1024, MOST)) };
+        let case = Case::new(NAMED[rng.usize(..5)], rows, columns, quantity);
+        let plan = Plan::new(case.board, &case.moves, quantity);
+        assert!(plan.is_some_and(|plan| plan.cost().work < 3e9), "{case:?}");
+    }
+}
+
+#[test]
+fn declines_what_it_cannot_do() {
+    let (board, long) = (Board { rows: 5000, columns: 5000 }, Survival(1_000_000));
+    let bound_to_a_colour: [Piece; 5] =
+        [&[(1, 3), (3, 1)], &[(1, 1)], &[(0, 1), (2, 0)], &[(0, 3), (1, 0)], &[(0, 1)]];
+    for piece in bound_to_a_colour {
+        assert!(!applies(board, &mirrored(piece), long), "{piece:?}");
+    }
+    let knight = MoveSet::default();
+    let seven =
+        MoveSet::new(knight[1..].iter().map(|jump| (jump.row.into(), jump.column.into(), None)));
+    assert!(!applies(board, &seven.unwrap(), long));
+    assert!(!applies(board, &knight, Survival(1023)));
+    assert!(!applies(Board { rows: 63, columns: 5000 }, &knight, long));
+    assert!(!applies(Board { rows: 100, columns: MOST }, &knight, Survival(MOST)));
+}
+
+#[test]
+#[ignore = "takes several minutes"]
+fn sweep_against_stepping() {
+    let (mut rng, mut worst) = (Rng::with_seed(6), 0.0);
+    for _ in 0..60 {
+        let case = Case::random(&mut rng, 700, 4000, 6);
+        worst = kept(case.error_against_stepping(), &case).max(worst);
+    }
+    println!("the largest error is {worst:.3} of the promise");
+}
+
+#[test]
+#[ignore = "takes several minutes"]
+fn sweep_against_a_finer_mesh() {
+    let (mut rng, mut worst) = (Rng::with_seed(7), 0.0);
+    for most_side in [3000, 100_000, 1 << 32, MOST].repeat(40) {
+        let reach = [3, 5, 10][rng.usize(..3)];
+        let case = Case::random(&mut rng, most_side, MOST, reach);
+        worst = kept(case.error_against_a_finer_mesh(&mut rng), &case).max(worst);
+    }
+    println!("the largest error is {worst:.3} of the promise");
+}

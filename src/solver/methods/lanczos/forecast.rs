@@ -1,0 +1,105 @@
+//! What the diffusion limit says of a run before it starts.
+
+use std::f64::consts::PI;
+
+use crate::{
+    model::{Axis, Group, Limits, Mark, MoveSet, Question},
+    solver::operator::Stencil,
+};
+
+/// The last moves are stepped, which smooths away the rounding noise.
+pub const STEPPED_MOVES: u64 = 32;
+/// The contour integral needs a power of at least 128.
+pub const LEAST_MOVES: u64 = 2 * 128 + STEPPED_MOVES;
+/// How far beyond the last square, in typical jumps, the values would reach 0.
+const OVERSHOOT: f64 = 0.86;
+
+/// The share of the promise that rounding may take. The rest is for the error of the eigenvalue.
+pub fn allowed_error(k: u64) -> f64 {
+    (0.5e-12 + 3e-15 * k as f64).min(1e-3)
+}
+
+/// The board's longer side, in typical jumps.
+pub fn crossing_moves(group: &Group, moves: &MoveSet) -> f64 {
+    let along = |axis: Axis| {
+        axis.pick(group.board.rows, group.board.columns) as f64 / moves.mean_square(axis).sqrt()
+    };
+    Axis::BOTH.map(along).into_iter().filter(|jumps| jumps.is_finite()).fold(1.0, f64::max)
+}
+
+/// The degree of a polynomial that matches x^(k/2) on [0, 1] to a double's precision.
+pub fn degree_for(k: u64) -> f64 {
+    (18.5 * k as f64).sqrt()
+}
+
+pub fn iterations(group: &Group, moves: &MoveSet) -> f64 {
+    let unfolded = if !group.rules.is_plain() {
+        3.0
+    } else if group.start().is_some() {
+        2.0
+    } else {
+        1.0
+    };
+    degree_for(group.k).min(1.3 * unfolded * crossing_moves(group, moves)) + 8.0
+}
+
+/// Where to give up. Walls can make a board far longer to cross than its sides are.
+pub fn most_iterations(group: &Group, stencil: &Stencil, limits: &Limits) -> f64 {
+    let affordable =
+        limits.work as f64 / (4.0 * stencil.work() + 2.0 * stencil.layer_len() + 5_000.0);
+    let winding =
+        if group.rules.has(Mark::Wall) { affordable.min(4.0 * stencil.cells()) } else { 0.0 };
+    winding.max(16.0 * crossing_moves(group, &stencil.moves) + 200.0)
+}
+
+/// Moves that are stepped first. One square by an edge is nearly orthogonal to all that lasts.
+pub fn lead_in(group: &Group, moves: &MoveSet) -> u64 {
+    group.start().map_or(0, |_| 2 * crossing_moves(group, moves) as u64)
+}
+
+/// The likely error as a share of what is allowed; `None` if the walk is too short to try.
+pub fn risk(group: &Group, moves: &MoveSet) -> Option<f64> {
+    // A distribution that has not spread over the board yet has tails that would be lost.
+    let spreading = group.start().map_or(0.0, |_| crossing_moves(group, moves).powi(2) / 16.0);
+    if (group.k as f64) < spreading || group.k / 2 < LEAST_MOVES + lead_in(group, moves) {
+        return None;
+    }
+    if group.question == Question::Arrival {
+        // Most walks must have arrived. One target among N squares takes under N ln N moves.
+        let squares = group.board.rows as f64 * group.board.columns as f64;
+        return Some(squares * squares.ln() / group.k as f64);
+    }
+    // Skewed moves make two corners into narrow wedges, where the values fall off more steeply.
+    let [down, across] = Axis::BOTH.map(|axis| moves.mean_square(axis));
+    let covariance = moves.mean(|jump| jump.along(Axis::Rows) * jump.along(Axis::Columns));
+    let skew = Some((covariance / (down * across).sqrt()).abs()).filter(|&skew| skew < 1.0 - 1e-9);
+    let steepness = skew.map_or(0.5, |skew| PI / 2.0 / skew.acos());
+    let spread = Axis::BOTH.map(|axis| spread_along(axis, group, moves)).iter().product::<f64>();
+    Some(4.0 * f64::EPSILON * spread.powf(steepness) / allowed_error(group.k))
+}
+
+/// The largest value over the least, for the walk along one axis.
+fn spread_along(axis: Axis, group: &Group, moves: &MoveSet) -> f64 {
+    let (jump, k) = (moves.mean_square(axis).sqrt(), group.k as f64);
+    if jump == 0.0 {
+        return 1.0;
+    }
+    let length =
+        (axis.pick(group.board.rows, group.board.columns) - 1) as f64 / jump + 2.0 * OVERSHOOT;
+    if !group.rules.falls_along(axis) {
+        return 4.0 * group.start().map_or(1.0, |_| (length * length / (2.0 * k)).exp());
+    }
+    let Some(start) = group.start() else {
+        return (length / PI).min((PI * k / 2.0).sqrt()) / OVERSHOOT;
+    };
+    let start = axis.pick(start.row, start.column) as f64 / jump + OVERSHOOT;
+    let value = |at: f64| {
+        let wave = |number: f64| {
+            let fading = (1.0 - number * number) * (PI / length).powi(2) * k / 2.0;
+            (number * PI * start / length).sin() * (number * PI * at / length).sin() * fading.exp()
+        };
+        (1..=12).map(|number| wave(number.into())).sum::<f64>().abs()
+    };
+    let most = [0.25, 0.5, 0.75].map(|share| value(share * length)).into_iter().fold(0.0, f64::max);
+    most / value(OVERSHOOT).min(value(length - OVERSHOOT))
+}

@@ -1,0 +1,141 @@
+use std::array;
+
+use pulp::Arch;
+
+use crate::solver::{
+    slices::pause,
+    wide::{Wide, power_of_two},
+};
+
+/// Columns that are summed side by side, in registers.
+const PANEL: usize = 16;
+/// The exponent of 0, which loses to every other.
+const NOTHING: f64 = -1e300;
+
+/// Non-negative numbers, each a mantissa times a power of two.
+///
+/// The exponents are doubles, since 2^63 moves can take them past any integer type that vectorises.
+#[derive(Clone)]
+pub struct Matrix {
+    rows: usize,
+    columns: usize,
+    /// Panel after panel, and each row by row, so that a product reads a panel from the cache.
+    runs: Vec<Run>,
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Run {
+    mantissas: [f64; PANEL],
+    exponents: [f64; PANEL],
+}
+
+impl Matrix {
+    pub fn new(rows: usize, columns: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
+        let run = |index: usize| {
+            let (row, first) = (index % rows, index / rows * PANEL);
+            let entry = |lane| if first + lane < columns { entry(row, first + lane) } else { 0.0 };
+            Run::normalised(array::from_fn(entry), [0.0; PANEL])
+        };
+        Self { rows, columns, runs: (0..rows * columns.div_ceil(PANEL)).map(run).collect() }
+    }
+
+    pub fn transposed(&self) -> Self {
+        let run = |index: usize| {
+            let (column, first) = (index % self.columns, index / self.columns * PANEL);
+            let source = |lane: usize| {
+                (first + lane < self.rows)
+                    .then(|| &self.runs[column / PANEL * self.rows + first + lane])
+            };
+            Run {
+                mantissas: array::from_fn(|lane| {
+                    source(lane).map_or(0.0, |run| run.mantissas[column % PANEL])
+                }),
+                exponents: array::from_fn(|lane| {
+                    source(lane).map_or(NOTHING, |run| run.exponents[column % PANEL])
+                }),
+            }
+        };
+        let runs = (0..self.columns * self.rows.div_ceil(PANEL)).map(run).collect();
+        Self { rows: self.columns, columns: self.rows, runs }
+    }
+
+    /// For rows that nearly do already.
+    pub fn with_rows_adding_up_to_one(mut self) -> Self {
+        for row in 0..self.rows {
+            let number = |(mantissa, exponent): (f64, f64)| {
+                mantissa * power_of_two(exponent.max(-2000.0) as i64)
+            };
+            let sum: f64 = self.row(row).map(number).sum();
+            for run in self.runs[row..].iter_mut().step_by(self.rows) {
+                run.mantissas = run.mantissas.map(|mantissa| mantissa / sum);
+            }
+        }
+        self
+    }
+
+    pub async fn times(&self, other: &Self) -> Self {
+        /// Rows whose terms stay in the cache beside one panel.
+        const TOGETHER: usize = 16;
+        let (mut runs, arch) =
+            (vec![self.runs[0]; self.rows * other.columns.div_ceil(PANEL)], Arch::new());
+        for first in (0..self.rows).step_by(TOGETHER) {
+            let terms = |row| self.row(row).enumerate().filter(|(_, term)| term.0 > 0.0).collect();
+            let rows: Vec<Vec<_>> = (first..self.rows.min(first + TOGETHER)).map(terms).collect();
+            for (panel, sums) in other.runs.chunks(other.rows).zip(runs.chunks_mut(self.rows)) {
+                for (terms, sum) in rows.iter().zip(&mut sums[first..]) {
+                    *sum = arch.dispatch(
+                        #[inline(always)]
+                        || combine(terms, panel),
+                    );
+                }
+                pause().await;
+            }
+        }
+        Self { rows: self.rows, columns: other.columns, runs }
+    }
+
+    /// As (mantissa, exponent).
+    pub fn row(&self, row: usize) -> impl Iterator<Item = (f64, f64)> {
+        let runs = self.runs[row..].iter().step_by(self.rows);
+        runs.flat_map(|run| run.mantissas.into_iter().zip(run.exponents)).take(self.columns)
+    }
+}
+
+impl Run {
+    fn normalised(mantissas: [f64; PANEL], exponents: [f64; PANEL]) -> Self {
+        let numbers = mantissas.map(|mantissa| Wide::new(mantissa, 0));
+        let exponent = |lane: usize| match numbers[lane] {
+            Wide::ZERO => NOTHING,
+            number => exponents[lane] + number.exponent as f64,
+        };
+        Self {
+            mantissas: numbers.map(|number| number.mantissa),
+            exponents: array::from_fn(exponent),
+        }
+    }
+}
+
+/// The sum of the rows of `panel`, each times its term.
+#[inline(always)]
+fn combine(terms: &[(usize, (f64, f64))], panel: &[Run]) -> Run {
+    // A comparison is one instruction, where `f64::max` must mind NaN.
+    let larger = |one: f64, other: f64| if one > other { one } else { other };
+    let mut top = [NOTHING; PANEL];
+    for &(row, (_, exponent)) in terms {
+        for (top, other) in top.iter_mut().zip(&panel[row].exponents) {
+            *top = larger(*top, exponent + other);
+        }
+    }
+    let mut sums = [0.0; PANEL];
+    for &(row, (mantissa, exponent)) in terms {
+        let Run { mantissas, exponents } = &panel[row];
+        for lane in 0..PANEL {
+            // Adding 2^52 leaves a whole number in the low bits, which a shift makes an exponent.
+            let biased =
+                larger(exponent + exponents[lane] - top[lane], -1023.0) + (1023.0 + 2f64.powi(52));
+            sums[lane] += mantissa * mantissas[lane] * f64::from_bits(biased.to_bits() << 52);
+        }
+    }
+    Run::normalised(sums, top)
+}

@@ -1,0 +1,48 @@
+//! Which chances are exactly 1, where rounding could leave them a little short.
+
+use crate::{
+    model::{Group, Mark, Question},
+    solver::operator::{At, Landing, NEVER, Terrain},
+};
+
+pub struct Sure {
+    pub terrain: Terrain,
+    /// By cell. For arrival, the moves after which it is sure; else the fewest that can end the walk.
+    moves: Vec<u32>,
+    /// For a distribution: the fewest moves that can lose the walk.
+    fewest_to_loss: u32,
+}
+
+impl Sure {
+    pub async fn new(group: &Group) -> Self {
+        let terrain = Terrain::new(group);
+        let moves = if group.question == Question::Arrival {
+            let after = |landing, moves| if landing == Landing::Lost { NEVER } else { moves + 1 };
+            terrain.settled_moves(after, u32::max).await
+        } else {
+            terrain.fewest_moves_to(|landing| !matches!(landing, Landing::Free(_))).await
+        };
+        let mut fewest_to_loss = NEVER;
+        if let Some(start) = group.start() {
+            let fewest = terrain.fewest_moves_to(|landing| landing == Landing::Lost).await;
+            fewest_to_loss = fewest[terrain.fold.number(terrain.fold.cell(start))];
+        }
+        Self { terrain, moves, fewest_to_loss }
+    }
+
+    /// Whether the group's chance is 1 at `cell`, for a distribution if it is 0 everywhere else.
+    pub fn is_one(&self, group: &Group, cell: At) -> bool {
+        let fold = self.terrain.fold;
+        let is_before = |k: u64, moves: u32| moves == NEVER || k < moves.into();
+        let moves = |cell| self.moves[fold.number(cell)];
+        match (group.question, self.terrain.mark(cell)) {
+            (Question::Distribution(start), _) => {
+                is_before(group.k, self.fewest_to_loss)
+                    && is_before(group.k - 1, moves(fold.cell(start)))
+            }
+            (Question::Arrival, Some(mark)) => mark == Mark::Target,
+            (Question::Arrival, None) => !is_before(group.k, moves(cell)),
+            (_, mark) => mark.is_none() && is_before(group.k, moves(cell)),
+        }
+    }
+}
