@@ -2,9 +2,9 @@
 
 use futures_util::stream;
 use knight_service::{
-    client::{Client, ConnectOptions},
-    proto::QueryBatch,
+    client::{ConnectOptions, v1::Client},
     server::{Server, ServerConfig},
+    v1::QueryBatch,
 };
 
 #[tokio::main]
@@ -16,13 +16,11 @@ async fn main() -> anyhow::Result<()> {
     tokio::spawn(server.run(std::future::pending()));
 
     // One batch per board. A list with one entry applies to the whole batch.
-    let batches = (3..=8).map(|n| QueryBatch {
-        id: format!("{n} x {n}"),
-        n: vec![n],
-        k: vec![1, 2, 3],
-        row: vec![0],
-        column: vec![0],
-        ..QueryBatch::default()
+    let batches = (3..=8).map(|n| {
+        let mut batch = QueryBatch::default();
+        batch.id = format!("{n} x {n}");
+        (batch.n, batch.k, batch.row, batch.column) = (vec![n], vec![1, 2, 3], vec![0], vec![0]);
+        batch
     });
     let client = Client::connect(&url, &ConnectOptions::default()).await?;
     let mut replies = client.solve_batches(stream::iter(batches));

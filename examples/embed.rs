@@ -1,9 +1,9 @@
 //! Runs a server inside this process, with no port, and asks it one question.
 
 use knight_service::{
-    client::Client,
-    proto::Query,
+    client::v1::Client,
     server::{self, ServerConfig},
+    v1::Query,
 };
 
 #[tokio::main]
@@ -12,8 +12,7 @@ async fn main() -> anyhow::Result<()> {
     config.cache_size = 64 << 20;
     let client = Client::from_channel(server::embed(config)?);
 
-    let corner = Query { n: 3, k: Some(2), row: Some(0), column: Some(0), ..Query::default() };
-    let answers = client.solve(&[corner]).await?;
+    let answers = client.solve(&[Query::new(3, 2, 0, 0)]).await?;
     println!("{}", answers[0].value());
     assert_eq!(answers[0].value(), 0.0625);
     Ok(())

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use encoding_rs_io::DecodeReaderBytes;
 use knight_service::{
-    client::{Client, ConnectOptions},
+    client::{ConnectOptions, v1::Client},
     server::{self, LimitsConfig, ServerConfig},
 };
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use knight_service::client::Client;
+use knight_service::client::v1::Client;
 
 use super::connection::TlsArgs;
 

@@ -31,6 +31,11 @@ pub fn argument(text: &str) -> Result<i64, String> {
     parse(text).map_err(|error| format!("{text:?} {error}"))
 }
 
+/// [`parse`] for a word whose meaning only the command knows.
+pub fn named(name: &str, text: &str) -> anyhow::Result<i64> {
+    parse(text).map_err(|error| anyhow::anyhow!("{name} is {text:?}, which {error}"))
+}
+
 #[inline]
 pub fn parse_with(text: &str, point: Point) -> Result<i64, IntegerError> {
     text.parse().or_else(|_| parse_decorated(text, point))

@@ -1,8 +1,8 @@
-//! Printing numbers that may be too small for a double.
+//! Printing numbers that may be too small, or too large, for a double.
 
 use std::f64::consts::LN_10;
 
-/// A non-negative number with its natural logarithm, which survives where the number underflows.
+/// A non-negative number with its natural logarithm, which survives where the number does not.
 #[derive(Clone, Copy, Debug)]
 pub struct Magnitude {
     pub value: f64,
@@ -18,9 +18,13 @@ impl Magnitude {
         self.log == f64::NEG_INFINITY
     }
 
+    pub fn is_infinite(self) -> bool {
+        self.log == f64::INFINITY
+    }
+
     /// Every digit of a double, or those that the logarithm after `k` moves vouches for.
     pub fn in_full(self, k: i64) -> String {
-        if self.has_underflowed() {
+        if self.is_beyond_a_double() {
             return self.by_logarithm(k, usize::MAX);
         }
         Decimal::new().format(self.value).to_owned()
@@ -28,11 +32,13 @@ impl Magnitude {
 
     /// At most `digits` significant digits.
     pub fn rounded(self, k: i64, digits: usize) -> String {
-        if self.has_underflowed() {
+        if self.is_beyond_a_double() {
             self.by_logarithm(k, digits)
         } else if self.value == 0.0 {
             "0".to_owned()
-        } else if self.value < 1e-3 {
+        } else if self.is_infinite() {
+            "Infinity".to_owned()
+        } else if !(1e-3..1e15).contains(&self.value) {
             format!("{:.*e}", digits - 1, self.value)
         } else {
             let before_point = self.value.log10().floor() as isize + 1;
@@ -40,8 +46,8 @@ impl Magnitude {
         }
     }
 
-    fn has_underflowed(self) -> bool {
-        self.value < f64::MIN_POSITIVE && self.log.is_finite()
+    fn is_beyond_a_double(self) -> bool {
+        !self.value.is_normal() && self.log.is_finite()
     }
 
     fn by_logarithm(self, k: i64, most_digits: usize) -> String {
@@ -72,9 +78,9 @@ impl Decimal {
 
     #[inline]
     pub fn format(&mut self, value: f64) -> &str {
-        if value == f64::NEG_INFINITY {
+        if value.is_infinite() {
             // The one spelling that Python, Java, JavaScript and protobuf's JSON all read.
-            return "-Infinity";
+            return if value < 0.0 { "-Infinity" } else { "Infinity" };
         }
         let text = self.0.format(value);
         text.strip_suffix(".0").unwrap_or(text)

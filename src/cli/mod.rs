@@ -3,12 +3,14 @@
 mod ask;
 mod batch;
 mod connection;
+mod estimate;
 mod health;
 mod integer;
 mod magnitude;
 mod output;
 mod precompute;
 mod progress;
+mod question;
 mod rules;
 mod serve;
 mod square;
@@ -55,6 +57,8 @@ enum Command {
     Batch(batch::BatchArgs),
     /// Write every start square for ranges of n and k as a Parquet data set
     Precompute(precompute::PrecomputeArgs),
+    /// Say what a question would cost, without answering it
+    Estimate(estimate::EstimateArgs),
     /// Exit with 0 only if a server is serving
     Health(health::HealthArgs),
     /// Print a shell's completion script
@@ -83,6 +87,7 @@ fn run(command: Command) -> Result<ExitCode> {
     let status = runtime.block_on(async {
         match command {
             Command::Batch(args) => return batch::run(args).await,
+            Command::Estimate(args) => return estimate::run(args).await,
             Command::Health(args) => return health::run(args).await,
             Command::Serve(args) => serve::run(args).await?,
             Command::Ask(args) => ask::run(args).await?,

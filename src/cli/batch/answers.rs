@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use knight_service::{
-    client::Client,
-    proto::{AnswerBatch, Query, QueryBatch},
-};
+use knight_service::{client::v1::Client, v1::AnswerBatch};
 
-use super::{block::Block, layout::Layout};
+use super::{block::Block, layout::Layout, queries::Share};
+
+/// Bounds the copies of the rules that are held at once.
+const ASKED_AGAIN_AT_ONCE: usize = 256;
 
 /// The outcome of each row of a block.
 pub struct Answers {
@@ -17,55 +17,60 @@ pub struct Answers {
 }
 
 impl Answers {
-    /// Lines up `reply`, which skips the rows that could not be asked, with `block`.
-    pub async fn join(
-        block: &Block,
-        reply: AnswerBatch,
-        layout: &Layout,
-        template: &QueryBatch,
-        client: &Client,
-    ) -> Result<Self> {
-        let count = block.len() - block.faults.len();
-        let (mut values, mut logs) = (reply.values, reply.log_values);
-        ensure!(values.len() == count && logs.len() == count, "the server's reply has gaps");
-        if block.faults.is_empty() && reply.failures.is_empty() {
-            return Ok(Self { values, logs, errors: BTreeMap::new() });
-        }
+    /// Only the block's faults, so far.
+    pub fn new(block: &Block, layout: &Layout) -> Self {
+        let unknown = vec![f64::NAN; block.len()];
+        let errors =
+            block.faults.iter().map(|(&row, fault)| (row, placed(fault, block, layout, row)));
+        Self { values: unknown.clone(), logs: unknown, errors: errors.collect() }
+    }
 
-        let asked: Vec<_> = (0..block.len()).filter(|i| !block.faults.contains_key(i)).collect();
-        for list in [&mut values, &mut logs] {
-            let mut spread = vec![f64::NAN; block.len()];
-            asked.iter().zip(&*list).for_each(|(&row, &value)| spread[row] = value);
-            *list = spread;
+    pub async fn add(
+        &mut self,
+        share: &Share,
+        reply: AnswerBatch,
+        block: &Block,
+        layout: &Layout,
+        client: &Client,
+    ) -> Result<()> {
+        let count = share.rows.len();
+        ensure!(
+            reply.values.len() == count && reply.log_values.len() == count,
+            "the server's reply has gaps"
+        );
+        for ((&row, value), log) in share.rows.iter().zip(reply.values).zip(reply.log_values) {
+            (self.values[row], self.logs[row]) = (value, log);
         }
-        let mut errors = block.faults.clone();
 
         // A reply words only the first failure of each kind, so the others are asked again singly.
         let mut unexplained = Vec::new();
         for failures in reply.failures {
             let mut message = failures.error.map(|error| error.message);
             for index in failures.indices {
-                let row = *asked.get(index as usize).context("the server names an unknown row")?;
+                let row =
+                    *share.rows.get(index as usize).context("the server names an unknown row")?;
                 match message.take() {
-                    Some(message) => drop(errors.insert(row, message)),
+                    Some(message) => {
+                        drop(self.errors.insert(row, placed(&message, block, layout, row)))
+                    }
                     None => unexplained.extend(layout.query_of(block, row).map(|q| (row, q))),
                 }
             }
         }
-        let queries: Vec<_> = unexplained.iter().map(|&(_, q)| single(q, template)).collect();
-        for (&(row, _), answer) in unexplained.iter().zip(client.solve(&queries).await?) {
-            (values[row], logs[row]) = (answer.value(), answer.log_value());
-            errors.extend(answer.error.map(|error| (row, error.message)));
+        for rows in unexplained.chunks(ASKED_AGAIN_AT_ONCE) {
+            let queries: Vec<_> =
+                rows.iter().map(|&(_, asked)| share.single(asked, layout.quantity)).collect();
+            for (&(row, _), answer) in rows.iter().zip(client.solve(&queries).await?) {
+                (self.values[row], self.logs[row]) = (answer.value(), answer.log_value());
+                self.errors.extend(
+                    answer.error.map(|error| (row, placed(&error.message, block, layout, row))),
+                );
+            }
         }
-
-        let unit = if layout.is_typed { "record" } else { "line" };
-        for (&row, message) in &mut errors {
-            *message = format!("{unit} {}: {message}", block.line(row));
-        }
-        Ok(Self { values, logs, errors })
+        Ok(())
     }
 
-    /// The probability and its logarithm, or the error.
+    /// The value and its logarithm, or the error.
     #[inline]
     pub fn get(&self, row: usize) -> Result<(f64, f64), &str> {
         match self.errors.get(&row) {
@@ -75,7 +80,7 @@ impl Answers {
     }
 }
 
-fn single([n, k, row, column]: [i64; 4], template: &QueryBatch) -> Query {
-    let rules = template.rules.clone();
-    Query { n, k: Some(k), row: Some(row), column: Some(column), rules, ..Query::default() }
+fn placed(message: &str, block: &Block, layout: &Layout, row: usize) -> String {
+    let unit = if layout.is_typed { "record" } else { "line" };
+    format!("{unit} {}: {message}", block.line(row))
 }

@@ -7,6 +7,7 @@ mod answers;
 mod block;
 mod format;
 mod layout;
+mod queries;
 mod read;
 mod write;
 
@@ -15,17 +16,24 @@ use std::{path::PathBuf, process::ExitCode, sync::mpsc, thread};
 use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
 use indicatif::{HumanCount, ProgressDrawTarget};
-use knight_service::{client::Client, proto::QueryBatch, proto::Rules};
+use knight_service::{client::v1::Client, v1::QueryBatch};
 use tokio_stream::wrappers::ReceiverStream;
 
 use self::{
     answers::Answers,
     block::Block,
     format::Format,
+    queries::Share,
     read::{Input, Reader},
     write::Writer,
 };
-use super::{connection::ConnectionArgs, note, output::Output, rules::RulesArgs};
+use super::{
+    connection::ConnectionArgs,
+    note,
+    output::Output,
+    question::QuantityArgs,
+    rules::{Game, RulesArgs},
+};
 
 /// Errors repeated on standard error. The output has them all.
 const ERRORS_SHOWN: usize = 5;
@@ -53,6 +61,8 @@ pub struct BatchArgs {
     #[arg(long, value_parser = parse_encoding)]
     encoding: Option<&'static Encoding>,
     #[command(flatten)]
+    quantity: QuantityArgs,
+    #[command(flatten)]
     rules: RulesArgs,
     #[command(flatten)]
     connection: ConnectionArgs,
@@ -60,22 +70,24 @@ pub struct BatchArgs {
 
 pub async fn run(args: BatchArgs) -> Result<ExitCode> {
     let format = args.format.map_or_else(|| Format::of_output(args.output.as_deref()), Ok)?;
+    let (quantity, game) = (args.quantity.get(), args.rules.read()?);
+    quantity.check(&game)?;
     let input = Input::open(&args.file)?;
     input.refuse_as_output(args.output.as_deref())?;
     let mut output = Output::open(args.output.as_deref())?;
     let rows_go_to_terminal = output.is_terminal();
     ensure!(!(rows_go_to_terminal && format == Format::Parquet), "Parquet needs --output FILE");
     let client = args.connection.connect().await?;
-    args.rules.check(&client).await?;
+    game.piece().check(&client).await?;
 
-    let reader = Reader::open(input, args.encoding, format)?;
+    let reader = Reader::open(input, args.encoding, format, quantity)?;
     let progress = reader.progress.clone();
     if rows_go_to_terminal {
         progress.finish_and_clear();
         progress.set_draw_target(ProgressDrawTarget::hidden());
     }
     let writer = write::open(format, reader.layout.clone(), &mut output)?;
-    let tally = answer_all(&client, args.rules.to_proto(), reader, writer).await;
+    let tally = answer_all(&client, game, reader, writer).await;
     progress.finish_and_clear();
     let tally = tally?;
     output.commit()?;
@@ -84,24 +96,26 @@ pub async fn run(args: BatchArgs) -> Result<ExitCode> {
 
 async fn answer_all(
     client: &Client,
-    rules: Option<Rules>,
+    game: Game,
     reader: Reader,
     mut writer: Box<dyn Writer + '_>,
 ) -> Result<Tally> {
     let (send_batch, batches) = tokio::sync::mpsc::channel(2);
     let (send_block, blocks) = mpsc::channel();
-    let template = QueryBatch { rules, with_log: true, ..QueryBatch::default() };
     let layout = reader.layout.clone();
-    let reading = thread::Builder::new().spawn({
-        let template = template.clone();
-        move || send_all(reader, &template, &send_block, &send_batch)
-    })?;
+    let reading =
+        thread::Builder::new().spawn(move || send_all(reader, &game, &send_block, &send_batch))?;
 
     let mut tally = Tally::default();
     let mut replies = client.solve_batches(ReceiverStream::new(batches));
-    while let Some(reply) = replies.next().await? {
-        let block = blocks.recv()?;
-        let answers = Answers::join(&block, reply, &layout, &template, client).await?;
+    while let Some(first) = replies.next().await? {
+        let (block, shares) = blocks.recv()?;
+        let mut answers = Answers::new(&block, &layout);
+        answers.add(&shares[0], first, &block, &layout, client).await?;
+        for share in &shares[1..] {
+            let reply = replies.next().await?.context("the server's replies have gaps")?;
+            answers.add(share, reply, &block, &layout, client).await?;
+        }
         writer.write(&block, &answers)?;
         tally.add(&block, answers);
     }
@@ -113,13 +127,15 @@ async fn answer_all(
 /// Returns the reader's remarks on the file.
 fn send_all(
     mut reader: Reader,
-    template: &QueryBatch,
-    blocks: &mpsc::Sender<Block>,
+    game: &Game,
+    blocks: &mpsc::Sender<(Block, Vec<Share>)>,
     batches: &tokio::sync::mpsc::Sender<QueryBatch>,
 ) -> Result<Vec<String>> {
     while let Some(mut block) = reader.next_block()? {
-        let batch = reader.layout.queries(&mut block, template);
-        if blocks.send(block).is_err() || batches.blocking_send(batch).is_err() {
+        let (shares, asked) = queries::of(&mut block, &reader.layout, game);
+        if blocks.send((block, shares)).is_err()
+            || asked.into_iter().any(|batch| batches.blocking_send(batch).is_err())
+        {
             break;
         }
     }

@@ -5,7 +5,7 @@ use parquet::file::metadata::KeyValue;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::cli::rules::RulesArgs;
+use crate::cli::rules::PieceArgs;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -21,9 +21,21 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub fn new(rules: &RulesArgs, k: &RangeInclusive<i64>) -> Self {
-        let k = (*k.start(), *k.end());
-        Self { format_version: FORMAT_VERSION, width: rules.width, moves: rules.moves(), k }
+    pub fn new(piece: &PieceArgs, k: &RangeInclusive<i64>) -> Result<Self> {
+        ensure!(
+            !piece.slides(),
+            "a data set has one list of moves, but those of the {} depend on n; give them with --moves",
+            piece.name()
+        );
+        let moves = piece.moves(1)?;
+        ensure!(moves.iter().all(|jump| jump.weight.is_none()), "a data set cannot record weights");
+        let moves = moves.iter().map(|jump| (jump.row, jump.column)).collect();
+        Ok(Self {
+            format_version: FORMAT_VERSION,
+            width: piece.width,
+            moves,
+            k: (*k.start(), *k.end()),
+        })
     }
 
     /// Fails, naming the difference, unless `found` describes the same data set.

@@ -4,18 +4,19 @@ mod directory;
 mod manifest;
 mod part;
 mod plan;
+mod writer;
 
 use std::{num::NonZero, ops::RangeInclusive, path::PathBuf, thread};
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use indicatif::{HumanCount, ProgressBar};
-use knight_service::{client::Client, proto::Rules};
+use knight_service::{client::v1::Client, v1::Rules};
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
 use self::{directory::Directory, manifest::Manifest, part::Part, plan::Plan};
-use super::{connection::ConnectionArgs, integer, note, progress, rules::RulesArgs};
+use super::{connection::ConnectionArgs, integer, note, progress, rules::PieceArgs};
 
 /// Two doubles that do not compress, and a little for the rest. Symmetric boards need far less.
 const MOST_BYTES_PER_ROW: f64 = 17.0;
@@ -51,13 +52,13 @@ pub struct PrecomputeArgs {
     #[arg(short, long)]
     jobs: Option<NonZero<u8>>,
     #[command(flatten)]
-    rules: RulesArgs,
+    rules: PieceArgs,
     #[command(flatten)]
     connection: ConnectionArgs,
 }
 
 pub async fn run(args: PrecomputeArgs) -> Result<()> {
-    let manifest = Manifest::new(&args.rules, &args.k);
+    let manifest = Manifest::new(&args.rules, &args.k)?;
     let plan = Plan { n: args.n, k: args.k, width: args.rules.width };
     let size = describe_size(plan.rows());
     if args.dry_run {
@@ -80,7 +81,7 @@ pub async fn run(args: PrecomputeArgs) -> Result<()> {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let threads = args.jobs.map_or(cores.min(4), |jobs| jobs.get().into());
     let progress = progress::of_rows(plan.rows() as u64);
-    let job = Job { client, rules: args.rules.to_proto(), directory, progress };
+    let job = Job { client, rules: args.rules.rules(1)?, directory, progress };
     let tally = job.run(plan.parts(), threads);
     job.progress.finish_and_clear();
     let Tally { written, kept } = tally?;
@@ -134,7 +135,7 @@ impl Job {
             return Ok(false);
         }
         let chunks = self.client.tables(part.request(self.rules.clone()));
-        let written = part.write(chunks, &self.directory, &self.progress).await;
+        let written = writer::write(part, chunks, &self.directory, &self.progress).await;
         written.with_context(|| format!("stopped at n = {}, k = {}", part.n, part.k.start()))?;
         Ok(true)
     }

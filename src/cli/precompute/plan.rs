@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use knight_service::proto::Region;
+use knight_service::v1::Region;
 
 use super::part::Part;
 
@@ -54,7 +54,7 @@ fn cut(range: RangeInclusive<i64>, length: i64) -> impl Iterator<Item = RangeInc
 
 fn region(rows: &RangeInclusive<i64>, columns: &RangeInclusive<i64>) -> Region {
     let (row, column) = (*rows.start(), *columns.start());
-    Region { row, column, height: rows.end() - row + 1, width: columns.end() - column + 1 }
+    Region::new(row, column, rows.end() - row + 1, columns.end() - column + 1)
 }
 
 #[cfg(test)]

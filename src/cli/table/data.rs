@@ -10,7 +10,7 @@ pub fn write_csv(out: &mut impl Write, grid: &Grid, name: &str) -> io::Result<()
     writeln!(out, "row,column,{name},log_{name}")?;
     let (mut value, mut log) = (Decimal::new(), Decimal::new());
     for (row, cells) in grid.lines() {
-        for (column, cell) in grid.columns.labels().zip(cells) {
+        for (column, cell) in grid.columns.labels().zip(cells.map(|cell| cell.value)) {
             writeln!(out, "{row},{column},{},{}", value.format(cell.value), log.format(cell.log))?;
         }
     }
@@ -29,7 +29,7 @@ pub fn write_npy(out: &mut impl Write, grid: &Grid, as_logarithms: bool) -> io::
     out.write_all(MAGIC)?;
     out.write_all(&HEADER_BYTES.to_le_bytes())?;
     writeln!(out, "{header:<0$}", usize::from(HEADER_BYTES) - 1)?;
-    grid.cells.iter().try_for_each(|cell| {
+    grid.values.iter().try_for_each(|cell| {
         out.write_all(&if as_logarithms { cell.log } else { cell.value }.to_le_bytes())
     })
 }

@@ -52,7 +52,7 @@ pub struct Label {
 impl Figure {
     /// `most_cells` bounds each side; a larger grid is averaged down.
     pub fn new(grid: &Grid, title: &str, is_logarithmic: bool, most_cells: usize) -> Self {
-        let has_zeros = grid.cells.iter().any(|cell| cell.is_zero());
+        let has_zeros = grid.cells().any(|cell| cell.mark.is_none() && cell.value.is_zero());
         let most_cells = if has_zeros { most_cells.min(MOST_CHEQUERED_CELLS) } else { most_cells };
         let grid = grid.shrunk_to(most_cells, most_cells);
         let scale = Scale::of(&grid, is_logarithmic);
@@ -82,13 +82,20 @@ impl Figure {
     fn add_cells(&mut self, grid: &Grid, scale: &Scale, board: Area) {
         let (width, height) = (board.width / grid.columns.len, board.height / grid.rows.len);
         let shows_values = height >= LINE && grid.text_width() * CHAR_WIDTH + 4 <= width;
-        for (index, &cell) in grid.cells.iter().enumerate() {
+        for (index, cell) in grid.cells().enumerate() {
             let x = board.x + index % grid.columns.len * width;
             let y = board.y + index / grid.columns.len * height;
             let colour = scale.colour(cell);
             self.fill(Area { x, y, width, height }, colour);
-            if shows_values {
-                self.centred(x + width / 2, y + height / 2, &grid.text(cell), ink_on(colour));
+            let text = if shows_values {
+                Some(grid.text(cell))
+            } else {
+                cell.mark.map(|mark| mark.symbol().to_owned())
+            };
+            if let Some(text) =
+                text.filter(|text| height >= LINE && text.len() * CHAR_WIDTH <= width)
+            {
+                self.centred(x + width / 2, y + height / 2, &text, ink_on(colour));
             }
         }
     }
@@ -123,7 +130,7 @@ impl Figure {
             let offset = span * step / (BAR_LABELS - 1);
             let (x, y) = (x + BAR_WIDTH, board.y + offset);
             self.fill(Area { x, y, width: TICK, height: 1 }, BLACK);
-            let text = grid.text(scale.value_at(position(offset)));
+            let text = grid.number(scale.value_at(position(offset)));
             self.label(x + 2 * TICK, y - LINE / 2, &text, BLACK);
         }
     }

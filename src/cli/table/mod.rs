@@ -3,6 +3,7 @@
 mod data;
 mod figure;
 mod grid;
+mod mark;
 mod png;
 mod scale;
 mod svg;
@@ -17,13 +18,18 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use knight_service::{
-    client::{Client, TableChunks},
-    proto::{DistributionRequest, Quantity, Region, TableRequest},
+    client::v1::{Client, TableChunks},
+    v1::{DistributionRequest, Region, Rules, Square, TableRequest},
 };
 
 use self::{figure::Figure, grid::Grid};
 use super::{
-    connection::ConnectionArgs, integer, output::Output, rules::RulesArgs, square::Square,
+    connection::ConnectionArgs,
+    integer,
+    output::Output,
+    question::{Quantity, QuantityArgs},
+    rules::RulesArgs,
+    square,
 };
 
 const EXAMPLES: &str = "\
@@ -31,24 +37,25 @@ Examples:
   knight table 8 10                         chance of surviving 10 moves from each square
   knight table 8 --expected                 expected moves from each square
   knight table 8 4 --from b1                where it stands after 4 moves from b1
+  knight table --board maze.txt --piece wazir --edges legal --expected
   knight table 100 500 --output board.png   also .svg, .csv and .npy
   knight table 1e9 50 --region 0,0,12,12    one corner of a huge board";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct TableArgs {
-    /// The board's side
+    /// The board's side; --board takes its place
     #[arg(value_parser = integer::argument, allow_negative_numbers = true)]
-    n: i64,
+    #[arg(required_unless_present = "board")]
+    n: Option<i64>,
     /// The number of moves
     #[arg(value_parser = integer::argument, allow_negative_numbers = true)]
-    #[arg(required_unless_present = "expected")]
+    #[arg(required_unless_present_any = ["expected", "quantity", "board"], conflicts_with = "board")]
     k: Option<i64>,
-    /// Show the expected number of moves that land on the board; takes no K
-    #[arg(long, conflicts_with_all = ["k", "from"])]
-    expected: bool,
+    #[command(flatten)]
+    quantity: QuantityArgs,
     /// Show where the piece stands after K moves from here: ROW,COLUMN or a name such as e4
-    #[arg(long, value_name = "SQUARE")]
+    #[arg(long, value_name = "SQUARE", conflicts_with_all = ["expected", "quantity"])]
     from: Option<String>,
     /// Show only this part of the board
     #[arg(long, value_name = "ROW,COLUMN,HEIGHT,WIDTH", value_parser = parse_region)]
@@ -80,20 +87,28 @@ enum Format {
 /// What is asked for, and of which board.
 struct Question {
     n: i64,
-    /// `None` asks for expected moves.
+    columns: i64,
     k: Option<i64>,
+    quantity: Quantity,
     from: Option<Square>,
     region: Option<Region>,
-    rules: RulesArgs,
+    rules: Option<Rules>,
+    piece: String,
 }
 
 pub async fn run(args: TableArgs) -> Result<()> {
-    let TableArgs { n, k, region, rules, log, .. } = args;
+    let TableArgs { region, log, .. } = args;
     let format = args.format.map_or_else(|| Format::of_output(args.output.as_deref()), Ok)?;
+    let (quantity, game) = (args.quantity.get(), args.rules.read()?);
+    let (n, k) = game.rows().map_or((args.n.unwrap_or(0), args.k), |rows| (rows, args.n));
+    ensure!(k.is_none() || quantity.allows_k(), "this quantity takes no k");
+    ensure!(k.is_some() || !quantity.needs_k(), "give K, the number of moves");
+    quantity.check(&game)?;
+    let (columns, rules, piece) = (game.columns(n), game.rules(n)?, game.piece().name());
     let parse_square =
-        |text: String| Square::parse(&text.split(',').collect::<Vec<_>>(), n, rules.columns(n));
+        |text: String| square::parse(&text.split(',').collect::<Vec<_>>(), n, columns);
     let from = args.from.map(parse_square).transpose()?;
-    let question = Question { n, k, from, region, rules };
+    let question = Question { n, columns, k, quantity, from, region, rules, piece };
 
     let output = Output::open(args.output.as_deref())?;
     let is_terminal = output.is_terminal();
@@ -102,7 +117,8 @@ pub async fn run(args: TableArgs) -> Result<()> {
         "this format needs --output FILE"
     );
     let client = args.connection.connect().await?;
-    let grid = Grid::receive(question.ask(&client), question.region(), k.unwrap_or(0)).await?;
+    let mut grid = Grid::receive(question.ask(&client), question.region(), k.unwrap_or(0)).await?;
+    question.rules.iter().for_each(|rules| grid.mark(rules, from.is_some()));
 
     let title = question.title();
     let mut out = BufWriter::new(output);
@@ -111,7 +127,7 @@ pub async fn run(args: TableArgs) -> Result<()> {
             terminal::draw(&mut out, &grid, &title, log)?
         }
         Format::Txt => terminal::print(&mut out, &grid, &title)?,
-        Format::Csv => data::write_csv(&mut out, &grid, question.column_name())?,
+        Format::Csv => data::write_csv(&mut out, &grid, quantity.name())?,
         Format::Npy => data::write_npy(&mut out, &grid, log)?,
         Format::Png => png::write(&mut out, &Figure::new(&grid, &title, log, png::MOST_CELLS))?,
         Format::Svg => svg::write(&mut out, &Figure::new(&grid, &title, log, svg::MOST_CELLS))?,
@@ -122,38 +138,43 @@ pub async fn run(args: TableArgs) -> Result<()> {
 
 impl Question {
     fn ask(&self, client: &Client) -> TableChunks {
-        let Self { n, k, region, .. } = *self;
-        let rules = self.rules.to_proto();
-        let Some(Square { row, column }) = self.from else {
-            let quantity = k.map_or(Quantity::ExpectedMoves, |_| Quantity::Survival).into();
-            let request = TableRequest { n, k, quantity, rules, region, ..Default::default() };
-            return client.tables(TableRequest { with_log: true, ..request });
+        let (rules, region) = (self.rules.clone(), self.region);
+        let Some((from, k)) = self.from.zip(self.k) else {
+            let mut request = TableRequest::new(self.n, self.k);
+            (request.quantity, request.rules) = (self.quantity.code(), rules);
+            (request.region, request.with_log) = (region, true);
+            return client.tables(request);
         };
-        let (row, column) = (Some(row), Some(column));
-        let request =
-            DistributionRequest { n, k, row, column, rules, region, ..Default::default() };
-        client.distribution(DistributionRequest { with_log: true, ..request })
+        let mut request = DistributionRequest::new(self.n, k, from.row, from.column);
+        (request.rules, request.region, request.with_log) = (rules, region, true);
+        client.distribution(request)
     }
 
     fn region(&self) -> Region {
-        let board = Region { row: 0, column: 0, height: self.n, width: self.rules.columns(self.n) };
-        self.region.unwrap_or(board)
-    }
-
-    fn column_name(&self) -> &'static str {
-        if self.k.is_some() { "probability" } else { "expected_moves" }
+        self.region.unwrap_or(Region::new(0, 0, self.n, self.columns))
     }
 
     fn title(&self) -> String {
-        let piece = self.rules.piece_name();
-        let board = format!("the {} x {} board", self.n, self.rules.columns(self.n));
-        let Some(k) = self.k else { return format!("Expected moves of the {piece} on {board}") };
-        let moves = format!("{k} move{}", if k == 1 { "" } else { "s" });
-        match self.from {
-            Some(Square { row, column }) => {
+        let (piece, board) = (&self.piece, format!("the {} x {} board", self.n, self.columns));
+        let moves = self.k.map(|k| format!("{k} move{}", if k == 1 { "" } else { "s" }));
+        match (self.quantity, moves, self.from) {
+            (_, Some(moves), Some(Square { row, column, .. })) => {
                 format!("Where the {piece} is on {board} after {moves} from ({row}, {column})")
             }
-            None => format!("Chance that the {piece} is still on {board} after {moves}"),
+            (Quantity::Arrival, Some(moves), _) => {
+                format!("Chance that the {piece} reaches a target on {board} within {moves}")
+            }
+            (_, Some(moves), _) => {
+                format!("Chance that the {piece} is still on {board} after {moves}")
+            }
+            (Quantity::Arrival, ..) => {
+                format!("Chance that the {piece} ever reaches a target on {board}")
+            }
+            (Quantity::Variance, ..) => format!("Variance of the moves of the {piece} on {board}"),
+            (Quantity::ReturnMoves, ..) => {
+                format!("Expected moves until the {piece} returns, on {board}")
+            }
+            _ => format!("Expected moves of the {piece} on {board}"),
         }
     }
 }
@@ -174,7 +195,7 @@ fn wants_colour() -> bool {
 
 fn parse_region(text: &str) -> Result<Region, String> {
     match text.split(',').map(integer::argument).collect::<Result<Vec<_>, _>>()?[..] {
-        [row, column, height, width] => Ok(Region { row, column, height, width }),
+        [row, column, height, width] => Ok(Region::new(row, column, height, width)),
         _ => Err("give four numbers, such as 0,0,8,8".into()),
     }
 }

@@ -1,6 +1,9 @@
 use colorous::{Color, VIRIDIS};
 
-use super::grid::Grid;
+use super::{
+    grid::{Cell, Grid},
+    mark::Mark,
+};
 use crate::cli::magnitude::Magnitude;
 
 pub const BLACK: Color = Color { r: 0, g: 0, b: 0 };
@@ -19,12 +22,13 @@ pub struct Scale {
 
 impl Scale {
     pub fn of(grid: &Grid, is_logarithmic: bool) -> Self {
-        let logs = || grid.cells.iter().filter(|cell| !cell.is_zero()).map(|cell| cell.log);
+        let values = || grid.cells().filter(|cell| cell.mark.is_none()).map(|cell| cell.value);
+        let logs = || values().filter(|cell| !cell.is_zero()).map(|cell| cell.log);
         Self {
             low: logs().reduce(f64::min).unwrap_or(f64::NEG_INFINITY),
             high: logs().reduce(f64::max).unwrap_or(f64::NEG_INFINITY),
             is_logarithmic,
-            has_zeros: grid.cells.iter().any(|cell| cell.is_zero()),
+            has_zeros: values().any(Magnitude::is_zero),
         }
     }
 
@@ -33,8 +37,10 @@ impl Scale {
         self.high <= self.low + 1e-12
     }
 
-    pub fn colour(&self, value: Magnitude) -> Color {
-        if value.is_zero() {
+    pub fn colour(&self, Cell { value, mark }: Cell) -> Color {
+        if let Some(mark) = mark {
+            mark.colour()
+        } else if value.is_zero() {
             GREY
         } else if self.is_logarithmic {
             self.colour_at((value.log - self.low) / (self.high - self.low))
@@ -68,7 +74,14 @@ impl Scale {
             self.has_zeros.then(|| "grey is exactly 0".to_owned()),
             grid.caption(),
         ];
-        notes.into_iter().flatten().collect::<Vec<_>>().join("; ")
+        let marks =
+            Mark::ALL.into_iter().filter(|&mark| grid.cells().any(|cell| cell.mark == Some(mark)));
+        notes
+            .into_iter()
+            .flatten()
+            .chain(marks.map(|mark| mark.caption().to_owned()))
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 
     /// The lowest value as a fraction of the highest.

@@ -9,6 +9,7 @@ use colorous::Color;
 
 use super::{
     grid::Grid,
+    mark::Mark,
     scale::{Scale, ink_on},
 };
 
@@ -42,7 +43,10 @@ pub fn draw(out: &mut impl Write, grid: &Grid, title: &str, is_log: bool) -> io:
     writeln!(out, "{:margin$} {first} {last:>gap$}", "")?;
     for (row, cells) in grid.lines() {
         write!(out, "{row:>margin$} ")?;
-        cells.iter().try_for_each(|&cell| palette.paint(out, scale.colour(cell), "  "))?;
+        for cell in cells {
+            let symbol = cell.mark.map(Mark::symbol).filter(|symbol| symbol.len() == 1);
+            palette.paint(out, scale.colour(cell), &format!("{:2}", symbol.unwrap_or("")))?;
+        }
         writeln!(out, "{RESET}")?;
     }
     write_legend(out, &grid, &scale, palette)
@@ -64,7 +68,7 @@ fn write_values(
     writeln!(out)?;
     for (row, cells) in grid.lines() {
         write!(out, "{row:>margin$}{}", if colours.is_some() { " " } else { "" })?;
-        for &cell in cells {
+        for cell in cells {
             let text = grid.text(cell);
             match colours {
                 Some((scale, palette)) => {
@@ -84,11 +88,11 @@ fn write_legend(
     scale: &Scale,
     palette: Palette,
 ) -> io::Result<()> {
-    write!(out, "\n{} ", grid.text(scale.value_at(0.0)))?;
+    write!(out, "\n{} ", grid.number(scale.value_at(0.0)))?;
     for step in 0..=LEGEND_CELLS {
         palette.paint(out, scale.colour_at(f64::from(step) / f64::from(LEGEND_CELLS)), " ")?;
     }
-    writeln!(out, "{RESET} {}  {}", grid.text(scale.value_at(1.0)), scale.caption(grid))
+    writeln!(out, "{RESET} {}  {}", grid.number(scale.value_at(1.0)), scale.caption(grid))
 }
 
 /// The colours that a terminal understands.

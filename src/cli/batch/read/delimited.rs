@@ -12,6 +12,7 @@ use crate::cli::{
     },
     integer::Point,
     progress,
+    question::Quantity,
 };
 
 struct DelimitedRows {
@@ -21,13 +22,17 @@ struct DelimitedRows {
     is_pipe: bool,
 }
 
-pub fn open(input: Input, encoding: Option<&'static Encoding>) -> Result<Opened> {
+pub fn open(
+    input: Input,
+    encoding: Option<&'static Encoding>,
+    quantity: Quantity,
+) -> Result<Opened> {
     let bytes = input.bytes();
     let progress = progress::of_bytes(bytes);
     let mut lines = Lines::new(progress.wrap_read(input.into_stream()), encoding)?;
-    let header = header::find(&mut lines)?;
+    let header = header::find(&mut lines, quantity.needs_k())?;
     let fields = header.names.iter().map(|name| Field::new(name, DataType::Utf8, true));
-    let mut layout = Layout::new(fields.collect())?;
+    let mut layout = Layout::new(fields.collect(), quantity)?;
     if header.delimiter == b';' {
         layout.point = Point::MayGroup;
     }

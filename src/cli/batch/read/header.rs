@@ -6,7 +6,7 @@ use super::{lines::Lines, record::Record};
 use crate::cli::{
     batch::{
         block::excerpt,
-        layout::{self, QUERY_COLUMNS},
+        layout::{self, K, QUERY_COLUMNS},
     },
     integer::{self, IntegerError},
 };
@@ -29,11 +29,12 @@ struct Look {
     cells: usize,
     /// How many of n, k, row and column it names.
     roles: usize,
+    names_k: bool,
     numbers: usize,
 }
 
 /// Leaves `lines` at the first row of data.
-pub fn find(lines: &mut Lines) -> Result<Header> {
+pub fn find(lines: &mut Lines, needs_k: bool) -> Result<Header> {
     let mut seen: Vec<Look> = Vec::new();
     while seen.len() < SEARCHED_LINES {
         let Some((number, text)) = lines.next()? else { break };
@@ -41,8 +42,11 @@ pub fn find(lines: &mut Lines) -> Result<Header> {
             continue;
         }
         let look = Look::at(number, text);
-        if look.roles == QUERY_COLUMNS.len() && !look.is_prose() {
-            if let Some(data) = seen.iter().find(|above| above.is_data() && above.numbers >= 4) {
+        let excused = usize::from(!needs_k && !look.names_k);
+        if look.roles + excused == QUERY_COLUMNS.len() && !look.is_prose() {
+            if let Some(data) =
+                seen.iter().find(|above| above.is_data() && above.numbers >= look.roles)
+            {
                 bail!(
                     "line {} looks like a query, but the header is on line {number}",
                     data.number
@@ -52,7 +56,7 @@ pub fn find(lines: &mut Lines) -> Result<Header> {
         }
         seen.push(look);
     }
-    without_full_header(seen, lines)
+    without_full_header(seen, lines, needs_k)
 }
 
 fn read_names(look: Look, lines: &mut Lines) -> Result<Header> {
@@ -64,7 +68,7 @@ fn read_names(look: Look, lines: &mut Lines) -> Result<Header> {
     Ok(Header { delimiter: look.delimiter, names })
 }
 
-fn without_full_header(seen: Vec<Look>, lines: &mut Lines) -> Result<Header> {
+fn without_full_header(seen: Vec<Look>, lines: &mut Lines, needs_k: bool) -> Result<Header> {
     let Some(top) = seen.first() else { bail!("it is empty") };
     let first_data = seen.iter().position(Look::is_data).unwrap_or(seen.len());
     let (above, data) = seen.split_at(first_data);
@@ -79,7 +83,11 @@ fn without_full_header(seen: Vec<Look>, lines: &mut Lines) -> Result<Header> {
     let Some(first) = data.first() else {
         bail!("no header names n, k, row and column; line {} is {}", top.number, excerpt(&top.text))
     };
-    if first.cells != QUERY_COLUMNS.len() {
+    let mut names = QUERY_COLUMNS.map(String::from).to_vec();
+    if !needs_k && first.cells < names.len() {
+        names.remove(K);
+    }
+    if first.cells != names.len() {
         bail!(
             "line {} has {} columns and no header; without one, give exactly n, k, row and column",
             first.number,
@@ -95,21 +103,35 @@ fn without_full_header(seen: Vec<Look>, lines: &mut Lines) -> Result<Header> {
     }
     replay.resize((lines.number() + 1 - seen[start].number) as usize, String::new());
     lines.unread(replay);
-    Ok(Header { delimiter: first.delimiter, names: QUERY_COLUMNS.map(String::from).into() })
+    Ok(Header { delimiter: first.delimiter, names })
 }
 
 impl Look {
     fn at(number: u64, text: &str) -> Self {
         let is_number = |cell: &&str| integer::parse(cell) != Err(IntegerError::NotANumber);
-        let mut best =
-            Self { number, text: text.to_owned(), delimiter: b',', cells: 0, roles: 0, numbers: 0 };
+        let mut best = Self {
+            number,
+            text: text.to_owned(),
+            delimiter: b',',
+            cells: 0,
+            roles: 0,
+            names_k: false,
+            numbers: 0,
+        };
         for delimiter in DELIMITERS {
             let record = Record::of_line(text, delimiter);
             let names = |role| record.cells().any(|cell| layout::role(cell) == Some(role));
             let roles = (0..QUERY_COLUMNS.len()).filter(|&role| names(role)).count();
             let numbers = record.cells().filter(is_number).count();
             if best.cells == 0 || (roles, numbers) > (best.roles, best.numbers) {
-                best = Self { delimiter, cells: record.used(), roles, numbers, ..best };
+                best = Self {
+                    delimiter,
+                    cells: record.used(),
+                    roles,
+                    names_k: names(K),
+                    numbers,
+                    ..best
+                };
             }
         }
         best

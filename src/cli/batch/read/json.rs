@@ -15,6 +15,7 @@ use crate::cli::{
         layout::{self, Layout, MOST_COLUMNS},
     },
     progress,
+    question::Quantity,
 };
 
 struct JsonRows {
@@ -22,11 +23,15 @@ struct JsonRows {
     columns: Columns,
 }
 
-pub fn open(input: Input, encoding: Option<&'static Encoding>) -> Result<Opened> {
+pub fn open(
+    input: Input,
+    encoding: Option<&'static Encoding>,
+    quantity: Quantity,
+) -> Result<Opened> {
     let mut file = input.into_file()?;
     let progress = progress::of_bytes(Some(2 * file.metadata()?.len()));
     let columns = Columns::survey(Lines::new(progress.wrap_read(file.try_clone()?), encoding)?)?;
-    let layout = Layout::new(columns.fields())?;
+    let layout = Layout::new(columns.fields(), quantity)?;
     file.rewind()?;
     let lines = Lines::new(progress.wrap_read(file), encoding)?;
     Ok(Opened { layout, rows: Box::new(JsonRows { lines, columns }), progress })

@@ -14,6 +14,7 @@ use indicatif::ProgressBar;
 
 pub use self::input::Input;
 use super::{block::Block, format::Format, layout::Layout};
+use crate::cli::question::Quantity;
 
 trait Rows: Send {
     /// Adds the next rows to an empty block; none means that the input has ended.
@@ -44,12 +45,13 @@ impl Reader {
         mut input: Input,
         encoding: Option<&'static Encoding>,
         output: Format,
+        quantity: Quantity,
     ) -> Result<Self> {
         let name = input.name().to_owned();
         let opened = input.format().and_then(|format| match format {
-            Format::Csv | Format::Tsv => delimited::open(input, encoding),
-            Format::Jsonl => json::open(input, encoding),
-            Format::Parquet => parquet::open(input, output),
+            Format::Csv | Format::Tsv => delimited::open(input, encoding, quantity),
+            Format::Jsonl => json::open(input, encoding, quantity),
+            Format::Parquet => parquet::open(input, output, quantity),
         });
         let Opened { layout, rows, progress } = opened.with_context(|| name.clone())?;
         Ok(Self { layout, progress, rows, name })

@@ -21,6 +21,7 @@ use crate::cli::{
         layout::Layout,
     },
     progress,
+    question::Quantity,
 };
 
 /// Keeps a block's text within reach of its 32-bit offsets.
@@ -28,18 +29,19 @@ const MOST_BATCH_BYTES: usize = 1 << 30;
 
 struct ParquetRows {
     batches: ParquetRecordBatchReader,
-    query: [usize; 4],
+    layout: Layout,
     /// The output is Parquet too, so only the query's columns are needed as text.
     keeps_types: bool,
     rows_read: u64,
     progress: ProgressBar,
 }
 
-pub fn open(input: Input, output: Format) -> Result<Opened> {
+pub fn open(input: Input, output: Format, quantity: Quantity) -> Result<Opened> {
     let file = input.into_file()?;
     let builder = guarded(|| Ok(ParquetRecordBatchReaderBuilder::try_new(file)?))?;
     let fields = builder.schema().fields().iter().map(|field| (**field).clone());
-    let layout = Layout { is_typed: true, ..Layout::new(fields.collect())? };
+    let mut layout = Layout::new(fields.collect(), quantity)?;
+    layout.is_typed = true;
 
     let metadata = builder.metadata();
     let progress = progress::of_rows(metadata.file_metadata().num_rows().max(0) as u64);
@@ -53,7 +55,7 @@ pub fn open(input: Input, output: Format) -> Result<Opened> {
 
     let rows = ParquetRows {
         batches: guarded(|| Ok(builder.with_batch_size(batch_rows).build()?))?,
-        query: layout.query,
+        layout: layout.clone(),
         keeps_types: output == Format::Parquet,
         rows_read: 0,
         progress: progress.clone(),
@@ -82,7 +84,7 @@ impl ParquetRows {
     fn columns_as_text(&self, batch: &RecordBatch) -> Result<Vec<Option<TextColumn>>> {
         let convert = |index: usize| {
             let name = batch.schema_ref().field(index).name();
-            let is_needed = !self.keeps_types || self.query.contains(&index);
+            let is_needed = !self.keeps_types || self.layout.is_query(index);
             let column = is_needed.then(|| TextColumn::new(batch.column(index))).transpose();
             column.with_context(|| format!("cannot write column {name} as text"))
         };

@@ -6,11 +6,7 @@ use anyhow::Result;
 
 use super::Writer;
 use crate::cli::{
-    batch::{
-        answers::Answers,
-        block::Block,
-        layout::{ANSWER_COLUMNS, Layout},
-    },
+    batch::{answers::Answers, block::Block, layout::Layout},
     magnitude::Decimal,
     output::Output,
 };
@@ -25,9 +21,9 @@ impl<'a> DelimitedWriter<'a> {
     /// The header waits in the buffer, so a run that fails at once prints nothing.
     pub fn new(delimiter: u8, layout: &Layout, output: &'a mut Output) -> Self {
         let mut writer = Self { delimiter, buffer: Vec::new(), output };
-        let names = layout.fields.iter().map(|field| field.name().as_str());
-        for name in names.chain(ANSWER_COLUMNS) {
-            writer.push_text(name);
+        let names = layout.fields.iter().map(|field| field.name().clone());
+        for name in names.chain(layout.answer_columns()) {
+            writer.push_text(&name);
             writer.buffer.push(delimiter);
         }
         writer.buffer.pop();
@@ -72,8 +68,8 @@ impl Writer for DelimitedWriter<'_> {
                 self.buffer.push(self.delimiter);
             }
             match answers.get(row) {
-                Ok((probability, log)) => {
-                    for number in [probability, log] {
+                Ok((value, log)) => {
+                    for number in [value, log] {
                         self.buffer.extend_from_slice(decimal.format(number).as_bytes());
                         self.buffer.push(self.delimiter);
                     }

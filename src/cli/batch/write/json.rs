@@ -10,7 +10,7 @@ use crate::cli::{
     batch::{
         answers::Answers,
         block::{Block, Kind},
-        layout::{ANSWER_COLUMNS, Layout},
+        layout::Layout,
     },
     magnitude,
     output::Output,
@@ -25,7 +25,7 @@ pub struct JsonWriter<'a> {
 
 impl<'a> JsonWriter<'a> {
     pub fn new(layout: Layout, output: &'a mut Output) -> Self {
-        let names = layout.distinct_names().into_iter().chain(ANSWER_COLUMNS.map(String::from));
+        let names = layout.distinct_names().into_iter().chain(layout.answer_columns());
         let keys = names.map(|name| format!("{}:", Value::from(name))).collect();
         Self { layout, keys, output }
     }
@@ -36,7 +36,7 @@ impl<'a> JsonWriter<'a> {
                 continue;
             }
             text.extend_from_slice(self.keys[column].as_bytes());
-            let is_query = self.layout.query.contains(&column);
+            let is_query = self.layout.is_query(column);
             match (is_query.then(|| self.layout.integer(block, row, column)).flatten(), cell.kind) {
                 (Some(integer), _) => serde_json::to_writer(&mut *text, &integer)?,
                 (None, Kind::Text) => serde_json::to_writer(&mut *text, cell.text)?,
@@ -57,8 +57,8 @@ impl Writer for JsonWriter<'_> {
             text.push(b'{');
             self.push_row(&mut text, block, row)?;
             let values = match answers.get(row) {
-                Ok((probability, log)) => {
-                    [probability.into(), magnitude::to_json(log), Value::Null]
+                Ok((value, log)) => {
+                    [magnitude::to_json(value), magnitude::to_json(log), Value::Null]
                 }
                 Err(message) => [Value::Null, Value::Null, message.into()],
             };

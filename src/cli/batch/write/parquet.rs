@@ -9,11 +9,7 @@ use parquet::{arrow::ArrowWriter, basic::Compression, file::properties::WriterPr
 
 use super::Writer;
 use crate::cli::{
-    batch::{
-        answers::Answers,
-        block::Block,
-        layout::{ANSWER_COLUMNS, Layout},
-    },
+    batch::{answers::Answers, block::Block, layout::Layout},
     output::{Output, from_parquet},
 };
 
@@ -32,10 +28,18 @@ impl<'a> ParquetWriter<'a> {
         let mut fields: Vec<_> =
             layout.fields.iter().zip(names).map(|(f, name)| f.clone().with_name(name)).collect();
         if !layout.is_typed {
-            layout.query.iter().for_each(|&column| fields[column].set_data_type(DataType::Int64));
+            (0..fields.len())
+                .filter(|&column| layout.is_query(column))
+                .for_each(|column| fields[column].set_data_type(DataType::Int64));
         }
         let types = [DataType::Float64, DataType::Float64, DataType::Utf8];
-        fields.extend(ANSWER_COLUMNS.iter().zip(types).map(|(&name, t)| Field::new(name, t, true)));
+        fields.extend(
+            layout
+                .answer_columns()
+                .into_iter()
+                .zip(types)
+                .map(|(name, t)| Field::new(name, t, true)),
+        );
 
         let schema = Arc::new(Schema::new(fields));
         let properties = WriterProperties::builder()
@@ -48,7 +52,7 @@ impl<'a> ParquetWriter<'a> {
 
     fn column_from_text(&self, block: &Block, column: usize) -> Result<ArrayRef> {
         let rows = 0..block.len();
-        if self.layout.query.contains(&column) {
+        if self.layout.is_query(column) {
             let integers = rows.map(|row| self.layout.integer(block, row, column));
             return Ok(Arc::new(Int64Array::from_iter(integers)));
         }
