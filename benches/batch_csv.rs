@@ -41,9 +41,9 @@ fn main() -> Result<()> {
     );
     println!("knight batch  {ours:.2} s");
     println!("csv copy      {theirs:.2} s");
-    println!("ratio         {:.2} (target: at most 2)", ours / theirs);
+    println!("ratio         {:.2}", ours / theirs);
     if let Some(kib) = peak_kib {
-        println!("peak memory   {} MiB (target: under 256)", kib / 1024);
+        println!("peak memory   {} MiB", kib / 1024);
     }
     Ok(())
 }

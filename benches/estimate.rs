@@ -1,139 +1,210 @@
-//! The work estimate against measured time (part `estimate`), and time against n and k (`growth`).
+//! The work estimate against measured time, and time against n and k.
 //!
-//! `growth` writes CSV for `plot.py`.
+//! Part `estimate` has chosen cases, `search` seeded random ones, and `growth` writes CSV for
+//! `plot.py`.
 
 mod support;
 
+use fastrand::Rng;
 use knight_service::{
     Walk,
-    proto::{DistributionRequest, Quantity, Query, Region},
+    client::v1::Client,
     server::{ServerConfig, embed},
+    v1::{DistributionRequest, Move, Quantity, Region, Rules, Square, TableRequest},
 };
 use support::{
-    is_chosen, medians,
+    is_chosen, median, medians,
     reference::{Jump, KNIGHT, leaper},
     time, timed,
-    wire::{Client, drain, query, rules},
 };
 use tokio::runtime::Runtime;
 
 const DRIFTING: [Jump; 3] = [(-1, 0), (0, -1), (1, 1)];
+const SEARCHED_GROUPS: usize = 400;
+/// In seconds of estimated work. Shorter ones drown in the cost of a call.
+const SEARCHED_WORK: std::ops::Range<f64> = 0.005..0.5;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum Ask {
-    Survival(i64),
-    Exact(i64),
-    Distribution(i64),
-    Expected,
-    ExactExpected,
+    Table(Quantity, Option<i64>),
+    Exact(Quantity, Option<i64>),
+    /// From square (0, column).
+    Distribution {
+        k: i64,
+        column: i64,
+    },
 }
 
-/// Asks about the corner, and returns the refusal if there is one.
-async fn ask(
-    mut client: Client,
-    (n, width): (i64, i64),
-    moves: &[Jump],
-    ask: Ask,
-) -> Option<String> {
-    let survival = |k| Query { rules: rules(width, moves), ..query(n, k, 0, 0) };
-    let expected = Query { k: None, quantity: Quantity::ExpectedMoves.into(), ..survival(0) };
-    let query = match ask {
-        Ask::Survival(k) => survival(k),
-        Ask::Exact(k) => Query { exact: true, ..survival(k) },
-        Ask::Expected => expected,
-        Ask::ExactExpected => Query { exact: true, ..expected },
-        Ask::Distribution(k) => {
-            let (Query { k, row, column, rules, .. }, region) =
-                (survival(k), Some(Region { row: 0, column: 0, height: 1, width: 1 }));
-            let request =
-                DistributionRequest { n, k, row, column, rules, region, ..Default::default() };
-            let status = match client.get_distribution(request).await {
-                Ok(chunks) => drain(chunks.into_inner()).await.1,
-                Err(status) => Some(status),
-            };
-            return status.map(|status| status.message().to_owned());
-        }
-    };
-    client.solve_one(query).await.err().map(|status| status.message().to_owned())
+struct Bench {
+    runtime: Runtime,
+    /// A server that allows no work tells its estimate for everything, distributions too.
+    refusing: Client,
+    working: Client,
 }
 
-fn estimates() {
-    let runtime = Runtime::new().unwrap();
-    let _inside = runtime.enter();
-    let server = |work_limit| {
-        let mut config = ServerConfig::default();
-        (config.threads, config.cache_size) = (Some(1), 0);
-        config.limits.work_limit = work_limit;
-        Client::new(embed(config).unwrap())
-    };
-    // A server that allows no work tells its estimate for everything.
-    let (refusing, working) = (server(0), server(u64::MAX));
+impl Bench {
+    fn new() -> Self {
+        let runtime = Runtime::new().unwrap();
+        let [refusing, working] =
+            [0, ServerConfig::default().limits.work_limit].map(|work_limit| {
+                let mut config = ServerConfig::default();
+                (config.threads, config.cache_size, config.limits.work_limit) =
+                    (Some(1), 0, work_limit);
+                Client::from_channel(runtime.block_on(async { embed(config) }).unwrap())
+            });
+        Self { runtime, refusing, working }
+    }
+
+    /// Asks about the corner, and returns the refusal if there is one.
+    fn ask(&self, client: &Client, n: i64, rules: &Rules, ask: Ask) -> Option<String> {
+        let (rules, region) = (Some(rules.clone()), Some(Region::new(0, 0, 1, 1)));
+        let mut chunks = match ask {
+            Ask::Table(quantity, k) | Ask::Exact(quantity, k) => {
+                let mut request = TableRequest::new(n, k);
+                (request.quantity, request.exact) =
+                    (quantity.into(), matches!(ask, Ask::Exact(..)));
+                (request.rules, request.region) = (rules, region);
+                client.tables(request)
+            }
+            Ask::Distribution { k, column } => {
+                let mut request = DistributionRequest::new(n, k, 0, column);
+                (request.rules, request.region) = (rules, region);
+                client.distribution(request)
+            }
+        };
+        self.runtime.block_on(chunks.next()).err().map(|error| error.to_string())
+    }
+
+    /// In seconds.
+    fn estimate(&self, n: i64, rules: &Rules, ask: Ask) -> Option<f64> {
+        let refusal = self.ask(&self.refusing, n, rules, ask)?;
+        Some(refusal.split_once("work is ")?.1.split(' ').next()?.parse::<f64>().ok()? / 1e9)
+    }
+
+    fn measure(&self, n: i64, rules: &Rules, ask: Ask) -> (f64, Option<String>) {
+        timed(|| self.ask(&self.working, n, rules, ask))
+    }
+}
+
+fn rules(width: i64, moves: &[Jump]) -> Rules {
+    let mut rules = Rules::default();
+    rules.width = Some(width);
+    rules.moves = moves.iter().map(|&(row, column)| Move::new(row, column)).collect();
+    rules
+}
+
+fn estimates(bench: &Bench) {
     let wide_set: Vec<Jump> = (0..64).map(|index| (index / 8 * 2 - 7, index % 8 * 2 - 7)).collect();
-    let cases: [(_, _, &[Jump], _); 23] = [
-        ("Step: knight, n=256, k=1000", (256, 256), &KNIGHT, Ask::Survival(1000)),
-        ("Step: knight, n=10^18, k=4000", (1 << 60, 1 << 60), &KNIGHT, Ask::Survival(4000)),
-        ("Step: camel, n=1000, k=1000", (1000, 1000), &leaper(1, 3), Ask::Survival(1000)),
-        ("Step: 64 moves, n=600, k=300", (600, 600), &wide_set, Ask::Survival(300)),
-        ("Step: 3 moves, n=8, k=10^6", (8, 8), &DRIFTING, Ask::Survival(1_000_000)),
-        ("Step: 3 moves, n=2000, k=300", (2000, 2000), &DRIFTING, Ask::Survival(300)),
-        ("Step: 3 moves, 10^4 x 3, k=600", (10_000, 3), &DRIFTING, Ask::Survival(600)),
-        (
-            "Step, an exponent per square: 3 moves, 1 x 10^4, k=20,000",
-            (1, 10_000),
-            &[(0, 1), (0, 2), (0, -1)],
-            Ask::Survival(20_000),
-        ),
-        (
-            "Step: 3 moves, 1 x 10^4, k=5000",
-            (1, 10_000),
-            &[(0, 1), (0, 2), (0, -1)],
-            Ask::Survival(5000),
-        ),
-        ("Step: distribution, n=700, k=900", (700, 700), &KNIGHT, Ask::Distribution(900)),
-        (
-            "Step, an exponent per square: distribution, n=1400, k=900",
-            (1400, 1400),
-            &KNIGHT,
-            Ask::Distribution(900),
-        ),
-        ("Lanczos: knight, n=100, k=10^18", (100, 100), &KNIGHT, Ask::Survival(1 << 60)),
-        ("Lanczos: knight, n=2000, k=10^6", (2000, 2000), &KNIGHT, Ask::Survival(1_000_000)),
-        ("Lanczos: camel, n=500, k=10^9", (500, 500), &leaper(1, 3), Ask::Survival(1_000_000_000)),
-        ("Lanczos: knight, 4 x 5000, k=10^9", (4, 5000), &KNIGHT, Ask::Survival(1_000_000_000)),
-        ("Lanczos: distribution, n=300, k=10^6", (300, 300), &KNIGHT, Ask::Distribution(1_000_000)),
-        ("Count: knight, n=25, k=1000", (25, 25), &KNIGHT, Ask::Exact(1000)),
-        ("Count: knight, n=8, k=30,000", (8, 8), &KNIGHT, Ask::Exact(30_000)),
-        ("Iterate: knight, n=1000", (1000, 1000), &KNIGHT, Ask::Expected),
-        ("Iterate: 3 moves without drift, n=200", (200, 200), &DRIFTING, Ask::Expected),
-        ("Iterate: 7 knight moves, n=300", (300, 300), &KNIGHT[..7], Ask::Expected),
-        ("Eliminate: knight, n=50", (50, 50), &KNIGHT, Ask::ExactExpected),
-        ("Eliminate: 7 knight moves, n=25", (25, 25), &KNIGHT[..7], Ask::ExactExpected),
+    let survival = |k| Ask::Table(Quantity::Survival, Some(k));
+    let expected = Ask::Table(Quantity::ExpectedMoves, None);
+    let from = |column, k| Ask::Distribution { k, column };
+    let cases: [(_, _, &[Jump], _); 18] = [
+        ("knight", (256, 256), &KNIGHT, survival(1000)),
+        ("camel", (1000, 1000), &leaper(1, 3), survival(1000)),
+        ("64 moves", (600, 600), &wide_set, survival(300)),
+        ("3 moves", (2000, 2000), &DRIFTING, survival(300)),
+        ("3 moves", (1, 10_000), &[(0, 1), (0, 2), (0, -1)], survival(20_000)),
+        ("7 moves", (8, 8), &KNIGHT[..7], survival(1_000_000_000)),
+        ("7 moves", (25, 25), &KNIGHT[..7], survival(i64::MAX)),
+        ("camel", (500, 500), &leaper(1, 3), survival(1_000_000_000)),
+        ("knight", (4, 5000), &KNIGHT, survival(1_000_000_000)),
+        ("knight", (10_000, 10_000), &KNIGHT, survival(100_000)),
+        ("knight", (1400, 1400), &KNIGHT, from(0, 900)),
+        ("knight", (500, 500), &KNIGHT, from(0, 100_000)),
+        ("knight", (1600, 1600), &KNIGHT, from(1, 80_000)),
+        ("knight", (25, 25), &KNIGHT, Ask::Exact(Quantity::Survival, Some(1000))),
+        ("knight", (1000, 1000), &KNIGHT, expected),
+        ("7 moves", (300, 300), &KNIGHT[..7], expected),
+        ("3 moves", (1, 2000), &[(0, 1), (0, 2), (0, -3)], expected),
+        ("knight", (50, 50), &KNIGHT, Ask::Exact(Quantity::ExpectedMoves, None)),
     ];
     println!("| Work | Estimate | Measured | Ratio |\n|---|---|---|---|");
-    for (name, board, moves, question) in cases {
-        let refusal = runtime.block_on(ask(refusing.clone(), board, moves, question)).unwrap();
-        let estimate = refusal.split(' ').find_map(|word| word.parse::<f64>().ok()).unwrap() / 1e9;
-        let mut solve = || {
-            timed(|| {
-                assert_eq!(runtime.block_on(ask(working.clone(), board, moves, question)), None)
-            })
-            .0
-        };
-        let [measured] = medians(3, [&mut solve]);
+    for (name, (n, width), moves, ask) in cases {
+        let rules = rules(width, moves);
+        let estimate = bench.estimate(n, &rules, ask).unwrap();
+        let (measured, refusal) = bench.measure(n, &rules, ask);
+        let ratio = refusal.unwrap_or(format!("{:.2}", measured / estimate));
         println!(
-            "| {name} | {} | {} | {:.2} |",
+            "| {name}, {n} x {width}, {ask:?} | {} | {} | {ratio} |",
             time(estimate),
-            time(measured),
-            estimate / measured
+            time(measured)
         );
     }
 }
 
+fn random_group(rng: &mut Rng) -> (i64, Rules, Ask) {
+    let mut spread = |most: f64| most.powf(rng.f64()) as i64;
+    let (n, width, k) = (spread(3000.0), spread(3000.0), spread(1e4) * spread(1e4));
+    let mut moves: Vec<_> =
+        (0..rng.usize(2..6)).map(|_| (rng.i32(-3..=3), rng.i32(-3..=3))).collect();
+    match rng.u8(..3) {
+        0 => moves = leaper(moves[0].0, moves[0].1),
+        1 => {
+            moves =
+                moves.iter().flat_map(|&(row, column)| [(row, column), (-row, -column)]).collect()
+        }
+        _ => {}
+    }
+    moves.retain(|&jump| jump != (0, 0));
+    moves.sort_unstable();
+    moves.dedup();
+    let mut rules = rules(width, &moves);
+    if rng.bool() {
+        (rules.edges, rules.wrap_rows, rules.wrap_columns) =
+            (rng.i32(1..=3), rng.u8(..4) == 0, rng.u8(..4) == 0);
+        rules.targets = vec![Square::new(rng.i64(0..n), rng.i64(0..width))];
+    }
+    let asks = [
+        Ask::Table(Quantity::Survival, Some(k)),
+        Ask::Distribution { k, column: rng.i64(0..width) },
+        Ask::Table(Quantity::ExpectedMoves, None),
+        Ask::Table(Quantity::MovesVariance, None),
+        Ask::Table(Quantity::ReturnMoves, None),
+        Ask::Table(Quantity::Arrival, Some(k)),
+        Ask::Table(Quantity::Arrival, None),
+    ];
+    (n, rules, asks[rng.usize(..asks.len())])
+}
+
+/// Prints each group that is refused after it was admitted, or runs far over its estimate.
+fn search(bench: &Bench) {
+    let (mut rng, mut ratios) = (Rng::with_seed(1), Vec::new());
+    while ratios.len() < SEARCHED_GROUPS {
+        let (n, rules, ask) = random_group(&mut rng);
+        let Some(estimate) =
+            bench.estimate(n, &rules, ask).filter(|work| SEARCHED_WORK.contains(work))
+        else {
+            continue;
+        };
+        let (measured, refusal) = bench.measure(n, &rules, ask);
+        if refusal.is_some() || measured > 4.0 * estimate {
+            let moves: Vec<_> = rules.moves.iter().map(|jump| (jump.row, jump.column)).collect();
+            let others = (rules.edges, rules.wrap_rows, rules.wrap_columns, &rules.targets);
+            println!(
+                "{} for {}: {n} x {} {ask:?} {moves:?} {others:?} {refusal:?}",
+                time(measured),
+                time(estimate),
+                rules.width()
+            );
+        }
+        ratios.push(measured / estimate);
+    }
+    let over = ratios.iter().filter(|&&ratio| ratio > 4.0).count();
+    println!(
+        "{over} of {SEARCHED_GROUPS} ran over 4 times the estimate; the median is {:.2}",
+        median(ratios)
+    );
+}
+
 fn growth() {
-    let powers =
-        |last: i32| (2..=2 * last).map(|half| 10f64.powf(f64::from(half) / 2.0).round() as i64);
-    let by_n = [100, 1000, 10_000].into_iter().flat_map(|k| powers(8).map(move |n| ("n", n, k)));
-    let by_k = [25, 200, 1000].into_iter().flat_map(|n| powers(12).map(move |k| ("k", n, k)));
+    let powers = |first: u32, last: u32| {
+        (first..=last).map(|power| 10_i64.pow(power)).flat_map(|x| [x, 3 * x])
+    };
+    let by_n = [100, 10_000, 1_000_000_000]
+        .into_iter()
+        .flat_map(|k| powers(1, 9).map(move |n| ("n", n, k)));
+    let by_k =
+        [25, 1000, 1_000_000].into_iter().flat_map(|n| powers(1, 12).map(move |k| ("k", n, k)));
     println!("varying,n,k,seconds");
     for (varying, n, k) in by_n.chain(by_k) {
         let mut solve = || {
@@ -142,13 +213,16 @@ fn growth() {
             })
             .0
         };
-        println!("{varying},{n},{k},{}", medians(3, [&mut solve])[0]);
+        println!("{varying},{n},{k},{}", medians(1, [&mut solve])[0]);
     }
 }
 
 fn main() {
     if is_chosen("estimate") {
-        estimates();
+        estimates(&Bench::new());
+    }
+    if is_chosen("search") {
+        search(&Bench::new());
     }
     if is_chosen("growth") {
         growth();

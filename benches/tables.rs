@@ -1,4 +1,5 @@
-//! One cold table against its peers. Parts: `cold`, `slow-peers`, `long`, `huge`, `threads`, `expected`.
+//! One cold table against its peers. Parts: `cold`, `slow-peers`, `long`, `huge`, `threads`,
+//! `expected`, `rules`.
 //!
 //! `PYTHON` names an interpreter that has NumPy, Numba and SciPy; the default is `python3`.
 
@@ -12,8 +13,13 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
-use knight_service::Walk;
-use support::{is_chosen, medians, process::Process, reference::KNIGHT, time, timed, wire};
+use knight_service::{Table, Walk, v1::Edges};
+use support::{
+    is_chosen, medians,
+    process::Process,
+    reference::{KNIGHT, assert_close},
+    time, timed, wire,
+};
 
 const QUINTILLION: i64 = 1_000_000_000_000_000_000;
 
@@ -95,6 +101,30 @@ fn peak_mebibytes(n: i64, k: i64) -> f64 {
     server.mebibytes("VmHWM")
 }
 
+fn other_rules(peers: &Peers) {
+    let legal = |n| Walk::on_board(n).edges(Edges::Legal).targets([(n / 2, n / 2)]);
+    let compare = |work, solve: &dyn Fn() -> Table, (peer, name), n, k| {
+        let solve = || timed(|| solve().log_value(0, 0).unwrap());
+        let log = solve().1;
+        let [ours, theirs] =
+            medians(3, [&mut || solve().0, &mut || peers.time(peer, n, k, 1, log)]);
+        report(work, ours, name, theirs);
+    };
+    let walls = (0..500 * 500_i64).filter(|at| ((at * 2_654_435_761) >> 16) % 10 == 3);
+    let maze = legal(500).walls(walls.map(|at| (at / 500, at % 500)));
+    let work = "Arrival within 1,000 legal moves, n=500, a tenth walls";
+    compare(work, &|| maze.arrival(1000).unwrap(), ("arrival", "SciPy CSR products"), 500, 1000);
+    for peer in [("hitting_cg", "SciPy `cg`"), ("hitting_spsolve", "SciPy `spsolve`")] {
+        compare(
+            "Expected legal moves to a target, n=300",
+            &|| legal(300).expected_moves().unwrap(),
+            peer,
+            300,
+            0,
+        );
+    }
+}
+
 fn main() {
     let peers = Peers::start();
     println!("| Work | Ours | Against | Theirs | Ratio |\n|---|---|---|---|---|");
@@ -105,7 +135,7 @@ fn main() {
                 15,
                 [&mut || ours(n, k, repeats), &mut || peers.time("numba", n, k, repeats, log)],
             );
-            report(&work, ours, "Numba stencil", numba);
+            report(&work, ours, "Numba on a quadrant", numba);
         }
         if is_chosen("slow-peers") {
             let mut by_the_book = || {
@@ -126,21 +156,34 @@ fn main() {
         }
     }
     if is_chosen("long") {
+        // Once a table has settled, its logarithm is a straight line in k.
+        let line = |n, [early, late]: [i64; 2], k: i64| {
+            let slope = (corner(n, late) - corner(n, early)) / (late - early) as f64;
+            corner(n, late) + slope * (k - late) as f64
+        };
+        assert_close(corner(1000, 1_000_000), line(1000, [500_000, 600_000], 1_000_000), 1e-9);
+        assert_close(corner(25, QUINTILLION), line(25, [5000, 10_000], QUINTILLION), 1e-12);
+
         let log = corner(1000, 1000);
-        let [leap, numba] = medians(
+        let [long, numba] = medians(
             7,
             [&mut || ours(1000, 1_000_000, 1), &mut || peers.time("numba", 1000, 1000, 1, log)],
         );
-        report("n=1000, k=10^6", leap, "Numba stencil, scaled from 1,000 steps", 1000.0 * numba);
+        report(
+            "n=1000, k=10^6",
+            ours,
+            "Numba on a quadrant, scaled from 1,000 steps",
+            1000.0 * numba,
+        );
 
         let log = corner(25, 10_000);
-        let [leap, numpy] = medians(
+        let [ours, numpy] = medians(
             15,
             [&mut || ours(25, QUINTILLION, 50), &mut || {
                 peers.time("matrix_power", 25, 10_000, 50, log)
             }],
         );
-        report("n=25, k=10^18", leap, "NumPy `matrix_power`, folded, k=10^4", numpy);
+        report("n=25, k=10^18", ours, "NumPy `matrix_power`, folded, k=10^4", numpy);
     }
     if is_chosen("expected") {
         let solve =
@@ -150,13 +193,16 @@ fn main() {
             medians(7, [&mut || solve().0, &mut || peers.time("cg", 500, 0, 1, log)]);
         report("Expected moves, n=500", ours, "SciPy sparse CG", scipy);
     }
+    if is_chosen("rules") {
+        other_rules(&peers);
+    }
     if is_chosen("threads") {
         let log = corner(2000, 2000);
         let [mut two, mut one] = [2, 1].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             move || timed(|| assert_eq!(pool.install(|| corner(2000, 2000)), log)).0
         });
-        let [two, one] = medians(21, [&mut two, &mut one]);
+        let [two, one] = medians(5, [&mut two, &mut one]);
         report("n=2000, k=2000, two threads", two, "One thread", one);
     }
     if is_chosen("huge") {

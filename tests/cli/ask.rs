@@ -50,5 +50,5 @@ fn a_bad_question_names_its_fault() {
     knight("ask 8 -1 0 0").fails_with("-1");
     knight("ask 8 3 0").fails_with("give N K ROW COLUMN");
     knight("ask 8 3 0 0 --expected").fails_with("takes no k");
-    knight("ask 1e18 1e18 0 0").fails_with("-limit");
+    knight("ask 1e18 1e18 0 0 --piece camel").fails_with("-limit");
 }

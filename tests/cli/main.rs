@@ -8,6 +8,7 @@ mod batch_output;
 mod precompute;
 mod released_data;
 mod remote;
+mod rules;
 mod support;
 mod table;
 mod usage;

@@ -13,6 +13,7 @@ mod harness;
 mod limits;
 mod memory;
 mod observing;
+mod older_server;
 #[cfg(unix)]
 mod process;
 mod queries;
@@ -20,6 +21,7 @@ mod raw;
 mod requests;
 mod resuming;
 mod retrying;
+mod rules;
 mod shutdown;
 mod standards;
 #[path = "../support/mod.rs"]

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-/// Its build takes about 14 MiB, of which a third is the table.
+/// Its build takes 7 MiB, or 12 for a long walk, and its table 2.
 fn large(variant: i64, k: i64) -> Query {
     let n = 740 + variant;
     Query { rules: rules(n, &[(-9, 0), (0, -9), (9, 9)]), ..query(n, k, 0, 0) }
@@ -19,7 +19,7 @@ fn endless(variant: i64) -> Query {
 
 #[tokio::test]
 async fn a_build_waits_for_memory_and_one_that_can_never_fit_is_refused() {
-    let server = server_with(|config| config.limits.memory_limit = 30 << 20).await;
+    let server = server_with(|config| config.limits.memory_limit = 16 << 20).await;
     let hog = Conversation::asking(&mut server.client().await, [endless(0)]).await;
     let leased = server.until_it("knight_leased_bytes", |bytes| bytes > 0.0).await;
     let mut waiting = Conversation::asking(&mut server.client().await, [large(1, 60)]).await;
@@ -39,7 +39,7 @@ async fn a_build_waits_for_memory_and_one_that_can_never_fit_is_refused() {
 
 #[tokio::test]
 async fn a_table_that_is_not_read_holds_only_its_own_bytes() {
-    let server = server_with(|config| config.limits.memory_limit = 24 << 20).await;
+    let server = server_with(|config| config.limits.memory_limit = 12 << 20).await;
     let _unread = server.client().await.get_tables(table_of(large(0, 60))).await.unwrap();
     let table_bytes = 740.0 * 741.0 / 2.0 * 8.0;
     server.until_it("knight_leased_bytes", |bytes| (bytes - table_bytes).abs() < 1000.0).await;
@@ -62,7 +62,10 @@ async fn tables_from_one_build_all_arrive_within_the_limit() {
 #[tokio::test]
 async fn the_builds_of_one_connection_leave_room_for_another() {
     let server = server_with(|config| config.limits.memory_limit = 64 << 20).await;
-    let _hog = Conversation::asking(&mut server.client().await, (0..12).map(endless)).await;
+    let (mut hog, mut streams) = (server.client().await, Vec::new());
+    for variant in 0..12 {
+        streams.push(Conversation::asking(&mut hog, [endless(variant)]).await);
+    }
     server.until("knight_queue_depth", 12.0).await;
     assert_right(&large(20, 60), &server.solve(vec![large(20, 60)]).await[0]);
     let leased = server.until_it("knight_leased_bytes", |bytes| bytes > f64::from(32 << 20)).await;

@@ -2,7 +2,7 @@ use crate::harness::*;
 
 #[tokio::test]
 async fn metrics_count_queries_errors_tables_and_hits() {
-    let server = server().await;
+    let server = server_with(|config| config.limits.work_limit = 1_000_000).await;
     server.solve(vec![query(8, 5, 0, 0)]).await;
     server.solve(vec![query(8, 5, 0, 1), query(8, 5, 9, 0), query(i64::MAX, i64::MAX, 0, 0)]).await;
     for (series, value) in [

@@ -46,7 +46,12 @@ async fn a_bad_query_gets_its_error_in_its_place() {
         (with_moves(&[(i32::MIN, 0)]), OverLimit, "jump", "at most 64"),
         (with_moves(&[(1, 1); 65]), OverLimit, "moves", "65 entries"),
         (Query { id: "x".repeat(1025), ..good() }, OverLimit, "id_bytes", "1025 bytes"),
-        (query(i64::MAX, i64::MAX, 0, 0), OverLimit, "work", "--work-limit"),
+        (
+            Query { rules: rules(i64::MAX, &leaper(1, 3)), ..query(i64::MAX, i64::MAX, 0, 0) },
+            OverLimit,
+            "work",
+            "--work-limit",
+        ),
         (
             Query { exact: true, ..query(8, i64::MAX, 0, 0) },
             OverLimit,

@@ -127,7 +127,11 @@ async fn a_bad_request_fails_before_the_first_chunk() {
         ),
         (request(i64::MAX, 0, i64::MAX), Code::OutOfRange, "table_values"),
         (
-            TableRequest { region: region(0, 1), ..request(i64::MAX, 1 << 40, 1 << 40) },
+            TableRequest {
+                region: region(0, 1),
+                rules: rules(i64::MAX, &leaper(1, 3)),
+                ..request(i64::MAX, 1 << 40, 1 << 40)
+            },
             Code::OutOfRange,
             "work",
         ),

@@ -37,7 +37,7 @@ fn the_largest_board_is_right_at_its_corners_and_edges() {
 #[test]
 fn what_is_too_large_is_refused_with_the_estimate_the_limit_and_the_flag() {
     for (n, k) in [(1_000_000_000_000_000_000, 1_000_000_000_000_000_000), (i64::MAX, i64::MAX)] {
-        let error = Walk::on_board(n).survival(k).unwrap_err();
+        let error = walk(n, n, &DRIFTING).survival(k).unwrap_err();
         assert_eq!((error.kind(), error.field()), (ErrorKind::OverLimit, "work"));
         assert!(
             ["estimated work", "6.00e10", "--work-limit"]
@@ -46,7 +46,7 @@ fn what_is_too_large_is_refused_with_the_estimate_the_limit_and_the_flag() {
             "{error}"
         );
     }
-    assert_eq!(Walk::on_board(i64::MAX).expected_moves().unwrap_err().field(), "work");
+    assert_eq!(walk(i64::MAX, i64::MAX, &DRIFTING).expected_moves().unwrap_err().field(), "work");
     assert_eq!(
         walk(i64::MAX, i64::MAX, &[(64, 64)]).survival(80).unwrap_err().field(),
         "memory_bytes"

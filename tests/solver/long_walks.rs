@@ -71,5 +71,5 @@ fn a_set_that_must_leave_is_answered_at_any_k() {
         let table = walk(rows, columns, moves).survival(i64::MAX).unwrap();
         assert_eq!(table.log_value(0, 1), Some(f64::NEG_INFINITY));
     }
-    assert_eq!(walk(9, 9, &DRIFTING).survival(i64::MAX).unwrap_err().field(), "work");
+    assert_eq!(walk(900, 900, &DRIFTING).survival(i64::MAX).unwrap_err().field(), "work");
 }

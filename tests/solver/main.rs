@@ -1,5 +1,6 @@
 //! The numbers, through `Walk`, against the reference and against published values.
 
+mod any_size;
 mod distribution;
 mod expected;
 mod huge_boards;

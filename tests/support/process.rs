@@ -83,6 +83,14 @@ impl Process {
         (self.child.wait().unwrap(), self.log.iter().map(|entry| entry.to_string()).collect())
     }
 
+    /// Of the threads that are running now. Linux only.
+    pub fn cpu_seconds(&self) -> f64 {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.child.id())).unwrap();
+        let stats = threads
+            .filter_map(|thread| fs::read_to_string(thread.ok()?.path().join("schedstat")).ok());
+        stats.map(|stat| stat.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9).sum()
+    }
+
     /// `VmRSS` (resident now) or `VmHWM` (at its peak) in MiB. Linux only.
     pub fn mebibytes(&self, field: &str) -> f64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();

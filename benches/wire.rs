@@ -2,8 +2,6 @@
 //!
 //! Both servers share one runtime and the client has another. Every answer is checked.
 
-mod echo;
-#[path = "../support/mod.rs"]
 mod support;
 
 use std::{future::pending, net::SocketAddr};
@@ -11,7 +9,7 @@ use std::{future::pending, net::SocketAddr};
 use futures_util::stream;
 use knight_service::server::{Server, ServerConfig};
 use support::{
-    is_chosen, median, medians,
+    echo, is_chosen, median, medians,
     reference::{KNIGHT, Reference, assert_close},
     time, timed,
     wire::{Client, batch, classic_queries, connect, query},

@@ -1,0 +1,201 @@
+//! The contract's rules as a plain Markov chain, in any kind of number.
+//!
+//! It shares no code with the solver: no mirrors, no scaling, and Gauss's own elimination.
+
+use std::ops::{Add, Div, Mul, Sub};
+
+use knight_service::v1::{Edges, Rules, Square};
+
+pub trait Number:
+    Clone
+    + PartialEq
+    + From<u32>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+{
+}
+
+impl Number for f64 {}
+impl Number for dashu_ratio::RBig {}
+
+/// Squares are numbered row by row. In results, `None` is infinity.
+pub struct Chain<T> {
+    is_free: Vec<bool>,
+    is_target: Vec<bool>,
+    /// For each free square: where a move lands, unless it is lost, and its chance.
+    moves: Vec<Vec<(Option<usize>, T)>>,
+}
+
+impl<T: Number> Chain<T> {
+    pub fn new(rows: i64, rules: &Rules) -> Self {
+        let columns = rules.width.unwrap_or(rows);
+        let squares: Vec<_> =
+            (0..rows * columns).map(|at| Square::new(at / columns, at % columns)).collect();
+        let among = |list: &[Square]| {
+            squares.iter().map(|square| list.contains(square)).collect::<Vec<_>>()
+        };
+        let (is_wall, is_pit, is_target) =
+            (among(&rules.walls), among(&rules.pits), among(&rules.targets));
+        let is_free: Vec<_> =
+            (0..squares.len()).map(|at| !(is_wall[at] || is_pit[at] || is_target[at])).collect();
+
+        let along = |at: i64, side: i64, wraps: bool| {
+            if wraps { Some(at.rem_euclid(side)) } else { (0..side).contains(&at).then_some(at) }
+        };
+        let moves_from = |(at, square): (usize, &Square)| {
+            let mut picks = Vec::new();
+            for jump in rules.moves.iter().filter(|_| is_free[at]) {
+                let row = along(square.row + i64::from(jump.row), rows, rules.wrap_rows);
+                let column =
+                    along(square.column + i64::from(jump.column), columns, rules.wrap_columns);
+                let landing =
+                    row.zip(column).map(|(row, column)| (row * columns + column) as usize);
+                let weight = jump.weight.unwrap_or(1) as u32;
+                match (landing.filter(|&to| !is_wall[to]), rules.edges()) {
+                    (Some(to), _) => picks.push(((!is_pit[to]).then_some(to), weight)),
+                    (None, Edges::Legal) => {}
+                    (None, Edges::Stay) => picks.push((Some(at), weight)),
+                    (None, _) => picks.push((None, weight)),
+                }
+            }
+            picks.extend((picks.is_empty() && is_free[at]).then_some((Some(at), 1)));
+            let total: u32 = picks.iter().map(|pick| pick.1).sum();
+            picks.into_iter().map(|(to, weight)| (to, T::from(weight) / T::from(total))).collect()
+        };
+        let moves = squares.iter().enumerate().map(moves_from).collect();
+        Self { is_free, is_target, moves }
+    }
+
+    pub fn survival(&self, k: i64) -> Vec<T> {
+        (0..k).fold(indicator(&self.is_free), |alive, _| {
+            self.each(|at| self.mean(at, |to| alive[to].clone()))
+        })
+    }
+
+    pub fn arrival(&self, k: i64) -> Vec<T> {
+        (0..k).fold(indicator(&self.is_target), |arrived, _| {
+            self.each(|at| {
+                self.mean(at, |to| arrived[to].clone()) + T::from(self.is_target[at].into())
+            })
+        })
+    }
+
+    pub fn distribution(&self, k: i64, start: usize) -> Vec<T> {
+        let placed = self.each(|at| at == start && (self.is_free[at] || self.is_target[at]));
+        (0..k).fold(indicator(&placed), |standing, _| {
+            let mut next = self.each(|_| T::from(0));
+            for (from, moves) in self.moves.iter().enumerate() {
+                for (to, chance) in moves.iter().filter_map(|(to, chance)| Some(((*to)?, chance))) {
+                    next[to] = next[to].clone() + chance.clone() * standing[from].clone();
+                }
+            }
+            next
+        })
+    }
+
+    pub fn eventual_arrival(&self) -> Vec<T> {
+        self.solve(&self.reaching(self.is_target.clone()), indicator(&self.is_target))
+    }
+
+    pub fn expected_moves(&self) -> Vec<Option<T>> {
+        self.moments().into_iter().map(|moments| Some(moments?.0)).collect()
+    }
+
+    pub fn variance(&self) -> Vec<Option<T>> {
+        self.moments()
+            .into_iter()
+            .map(|moments| moments.map(|(mean, square)| square - mean.clone() * mean))
+            .collect()
+    }
+
+    /// As the time to a new target, which takes every move that lands on `start`.
+    pub fn return_moves(&self, start: usize) -> Option<T> {
+        let mut chain = Self {
+            is_free: self.is_free.clone(),
+            is_target: self.each(|_| false),
+            moves: self.moves.clone(),
+        };
+        let home = Some(self.moves.len());
+        chain
+            .moves
+            .iter_mut()
+            .flatten()
+            .filter(|(to, _)| *to == Some(start))
+            .for_each(|(to, _)| *to = home);
+        chain.is_free.push(false);
+        chain.is_target.push(true);
+        chain.moves.push(Vec::new());
+        let can_return = chain.reaching(chain.is_target.clone());
+        let may_miss = chain.reaching(chain.each(|at| !can_return[at] || chain.can_be_lost(at)));
+        if may_miss[start] { None } else { chain.expected_moves().swap_remove(start) }
+    }
+
+    /// The mean of the number of moves, and of its square.
+    fn moments(&self) -> Vec<Option<(T, T)>> {
+        let can_end = self.reaching(self.each(|at| !self.is_free[at] || self.can_be_lost(at)));
+        let may_last = self.reaching(self.each(|at| !can_end[at]));
+        let ends = self.each(|at| !may_last[at]);
+        let means = self.solve(&ends, self.each(|at| self.mean(at, |_| T::from(1))));
+        let squares = self.solve(
+            &ends,
+            self.each(|at| self.mean(at, |to| T::from(1) + T::from(2) * means[to].clone())),
+        );
+        self.each(|at| ends[at].then(|| (means[at].clone(), squares[at].clone())))
+    }
+
+    /// Solves x = P x + `constants` on the `known` squares, with 0 on the others.
+    fn solve(&self, known: &[bool], constants: Vec<T>) -> Vec<T> {
+        let (size, zero) = (self.moves.len(), T::from(0));
+        let mut rows = self.each(|at| {
+            let mut row = self.each(|other| T::from((other == at).into()));
+            row.push(if known[at] { constants[at].clone() } else { zero.clone() });
+            for (to, chance) in self.moves[at].iter().filter(|_| known[at]) {
+                to.iter().for_each(|&to| row[to] = row[to].clone() - chance.clone());
+            }
+            row
+        });
+        for pivot in 0..size {
+            let line: Vec<_> = rows[pivot]
+                .iter()
+                .map(|entry| entry.clone() / rows[pivot][pivot].clone())
+                .collect();
+            for row in rows.iter_mut().filter(|row| row[pivot] != zero) {
+                let factor = row[pivot].clone();
+                for (entry, by) in row.iter_mut().zip(&line).skip(pivot) {
+                    *entry = entry.clone() - factor.clone() * by.clone();
+                }
+            }
+            rows[pivot] = line;
+        }
+        rows.into_iter().map(|mut row| row.swap_remove(size)).collect()
+    }
+
+    /// The squares from which a walk can get to one of `found`.
+    fn reaching(&self, found: Vec<bool>) -> Vec<bool> {
+        let more = self.each(|at| {
+            found[at] || self.moves[at].iter().any(|(to, _)| to.is_some_and(|to| found[to]))
+        });
+        if more == found { found } else { self.reaching(more) }
+    }
+
+    fn can_be_lost(&self, at: usize) -> bool {
+        self.moves[at].iter().any(|(to, _)| to.is_none())
+    }
+
+    /// Over one move from `at`, a lost one counting 0.
+    fn mean(&self, at: usize, of: impl Fn(usize) -> T) -> T {
+        let terms =
+            self.moves[at].iter().filter_map(|(to, chance)| Some(chance.clone() * of((*to)?)));
+        terms.fold(T::from(0), T::add)
+    }
+
+    fn each<U>(&self, value: impl Fn(usize) -> U) -> Vec<U> {
+        (0..self.moves.len()).map(value).collect()
+    }
+}
+
+fn indicator<T: Number>(set: &[bool]) -> Vec<T> {
+    set.iter().map(|&is_in| T::from(is_in.into())).collect()
+}
