@@ -171,7 +171,7 @@ fn main() {
         );
         report(
             "n=1000, k=10^6",
-            ours,
+            long,
             "Numba on a quadrant, scaled from 1,000 steps",
             1000.0 * numba,
         );
