@@ -1,9 +1,12 @@
+import itertools
 import socket
+import threading
 
 import pytest
 
 import knight
-from processes import Server
+from knight import _batches
+from processes import PATIENCE, Server
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +19,23 @@ def server():
 def client(server):
     with knight.Client(server.address) as client:
         yield client
+
+
+@pytest.fixture
+def later_batches(monkeypatch):
+    """An event that all but the first few batches wait for, so that a job cannot end too soon."""
+    allowed = threading.Event()
+    sent = itertools.count()
+    encode = _batches.encode_lists
+
+    def encode_when_allowed(lists):
+        if next(sent) >= 8:
+            allowed.wait(PATIENCE)
+        return encode(lists)
+
+    monkeypatch.setattr(_batches, "encode_lists", encode_when_allowed)
+    yield allowed
+    allowed.set()
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The answers, by plain stepping in exact integers and none of the server's methods."""
 
+import itertools
 from fractions import Fraction
 
 import numpy as np
@@ -26,12 +27,17 @@ def survival(n, k, width=None, moves=KNIGHT):
     return _walk(np.ones((n, width or n), object), k, moves)
 
 
-def survival_in_floats(n, k):
-    """For boards on which Fractions would take too long."""
+def survivals_in_floats(n, last_k):
+    """The table for each k from 0, for boards on which Fractions would take too long."""
     table = np.ones((n, n))
-    for _ in range(k):
+    yield table
+    for _ in range(last_k):
         table = _step(table, KNIGHT) / 8
-    return table
+        yield table
+
+
+def survival_in_floats(n, k):
+    return next(itertools.islice(survivals_in_floats(n, k), k, None))
 
 
 def distribution(n, k, row, column, width=None, moves=KNIGHT):

@@ -30,6 +30,14 @@ def test_arguments_broadcast(client):
     assert_close(client.survival(25, k, row, column), expected)
 
 
+@pytest.mark.parametrize("shape", [(3, 20_000), (20_000, 3), (2, 2, 17_000), (5, 1, 70, 90)])
+def test_batches_may_cut_a_broadcast_grid_anywhere(client, shape):
+    random = np.random.default_rng(0)
+    row, column = random.integers(0, 8, (*shape[:-1], 1)), random.integers(0, 8, shape[-1])
+    expected = reference.survival(8, 3).astype(float)[row, column]
+    assert_close(client.survival(8, 3, row, column), expected)
+
+
 def test_memory_layout_does_not_matter(client):
     row, column = np.indices((4, 7), dtype=np.uint8)
     answers = client.survival(4, 3, row.T, column.T, rules=knight.Rules(width=7))
@@ -57,6 +65,10 @@ def test_the_logarithm_outlasts_the_probability(client):
     expected = math.log(exact.numerator) - math.log(exact.denominator)
     assert_close(client.survival(4, 2000, 0, 0, log=True), expected)
     assert client.survival(3, 1, 1, 1, log=True) == -math.inf
+
+
+def test_n_and_k_may_both_be_huge(client):
+    assert_close(10**18 * client.survival(10**18, 10**18, 0, 0), 0.468171467, 3e-9)
 
 
 def test_expected_moves(client):

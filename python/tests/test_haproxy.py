@@ -95,13 +95,14 @@ def test_a_silent_stream_outlasts_a_restart_of_the_other_replica(cluster):
         assert [(a.id, a.value) for a in answers] == [(str(i), 0.0625) for i in range(20_000)]
 
 
-def test_the_python_client_survives_a_killed_replica(cluster):
+def test_the_python_client_survives_a_killed_replica(cluster, later_batches):
     k, row, column = np.ogrid[:16_000, :25, :25]
     k = k % 4
     with knight.Client(cluster.address) as client, ThreadPoolExecutor(1) as pool:
         answers = pool.submit(client.survival, 25, k, row, column)
         victim = cluster.busy()
         cluster.replicas[victim].kill()
+        later_batches.set()
         tables = np.array([reference.survival(25, moves) for moves in range(4)], float)
         assert_close(answers.result(), tables[k.ravel()])
     assert cluster.replicas[other(victim)].info().queries > 0

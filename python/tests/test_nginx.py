@@ -82,13 +82,14 @@ def test_a_rolling_restart_needs_no_retry_by_the_client(proxy, replicas):
             restarted.enter_context(Server(address=replica.address))
 
 
-def test_the_python_client_survives_a_killed_replica(proxy, replicas):
+def test_the_python_client_survives_a_killed_replica(proxy, replicas, later_batches):
     k, row, column = np.ogrid[:4_000, :25, :25]
     k = k % 4
     with knight.Client(proxy) as client, ThreadPoolExecutor(1) as pool:
         answers = pool.submit(client.survival, 25, k, row, column)
         (victim,) = wait_until(lambda: [r for r in replicas if r.info().queries], "an answer")
         victim.kill()
+        later_batches.set()
         tables = np.array([reference.survival(25, moves) for moves in range(4)], float)
         assert_close(answers.result(), tables[k.ravel()])
     assert all(replica.info().queries for replica in replicas if replica is not victim)

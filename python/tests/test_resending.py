@@ -11,8 +11,10 @@ import pytest
 
 import knight
 import reference
-from processes import Server
+from knight._batches import BATCH_QUERIES, UNANSWERED_BATCHES
+from processes import Server, wait_until
 from reference import assert_close
+from stand_ins import ScriptedServer
 
 
 class FlakyLink:
@@ -70,10 +72,43 @@ def test_batches_resume(link):
     assert link.connections >= 4
 
 
+def test_few_batches_go_unanswered_and_their_sender_ends_with_the_call():
+    received = []
+
+    class NeverAnswers(ScriptedServer):
+        def SolveBatch(self, batches, _context):
+            for batch in batches:
+                received.append(batch)
+            return iter([])
+
+    rows = np.zeros(5 * UNANSWERED_BATCHES * BATCH_QUERIES, np.int8)
+    before = set(threading.enumerate())
+    with (
+        NeverAnswers() as server,
+        knight.Client(server.address, timeout=1) as client,
+        pytest.raises(knight.CallError, match="DEADLINE_EXCEEDED"),
+    ):
+        client.survival(3, 2, rows, 0)
+    assert len(received) <= UNANSWERED_BATCHES
+
+    def started_here():
+        # The stand-in's pool lives until it is collected.
+        return [t for t in set(threading.enumerate()) - before if "ThreadPool" not in t.name]
+
+    wait_until(lambda: not started_here(), "the client's threads to end")
+
+
 def test_a_range_of_tables_resumes(link):
     with knight.Client(link.address) as client:
         tables = list(client.survival_tables(150, 2, 12))
     assert_close(tables, [reference.survival(150, k) for k in range(2, 13)], 1e-12)
+    assert link.connections >= 3
+
+
+def test_a_range_of_distributions_resumes(link):
+    with knight.Client(link.address) as client:
+        tables = list(client.distributions(150, 1, 9, 3, 4))
+    assert_close(tables, [reference.distribution(150, k, 3, 4) for k in range(1, 10)], 1e-12)
     assert link.connections >= 3
 
 

@@ -14,11 +14,13 @@ from reference import assert_close
 
 QUERIES = 50_000
 SHARED_QUERIES = int(os.environ.get("KNIGHT_SHARED_QUERIES", QUERIES))
+# With a drift the server must step through every move, which is slow.
+DRIFTING = pb.Rules(moves=[{"row": r, "column": c} for r, c in [(-1, 0), (0, -1), (1, 2)]])
 
 
 def ask_behind_a_slow_query(stub, count):
     def queries():
-        yield pb.Query(id="slow", n=4000, k=8000, row=0, column=0)
+        yield pb.Query(id="slow", n=1500, k=2000, row=0, column=0, rules=DRIFTING)
         for i in range(count):
             yield pb.Query(id=str(i), n=8, k=5, row=i // 8 % 8, column=i % 8)
 

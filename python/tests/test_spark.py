@@ -17,6 +17,7 @@ from pyspark.sql.functions import spark_partition_id
 
 import knight
 import reference
+from chain import Chain
 from knight.spark import with_answers
 from processes import KNIGHT, PATIENCE, ROOT, Server, wait_until
 from reference import assert_close
@@ -161,6 +162,50 @@ def test_rules_apply_to_every_row(spark, server):
     output = by_id(with_answers(queries, server.address, rules=knight.Rules(width=7)))
     assert_close(output["probability"][:7].to_numpy(), reference.survival(4, 3, width=7)[1])
     assert output["error"][7].as_py().startswith("column")
+
+
+@pytest.mark.parametrize(
+    ("quantity", "k_column", "k", "answer"),
+    [
+        ("arrival", ["3 K"], [3], "probability"),
+        ("arrival", [], [None], "probability"),
+        ("expected_moves", ["'not read' k"], [], "expected_moves"),
+        ("moves_variance", [], [], "moves_variance"),
+        ("return_moves", [], [], "return_moves"),
+    ],
+)
+def test_other_quantities(spark, server, quantity, k_column, k, answer):
+    # The wall parts a closed pocket from squares that end on the target or in the pit.
+    game = {"width": 7, "moves": [(0, 1, 2), (0, -1)], "edges": "stay"}
+    game |= {"pits": [(0, 3)], "targets": [(0, 6)]}
+    expected = getattr(Chain(1, knight.Rules(walls=[(0, 2)], **game)), quantity)(*k)[0]
+    rules = knight.Rules(walls=np.arange(7).reshape(1, 7) == 2, **game)
+    queries = spark.range(9, numPartitions=1).selectExpr(
+        "id", "if(id = 8, 2, 1) n", *k_column, "0 row", "id column"
+    )
+    output = by_id(with_answers(queries, server.address, quantity=quantity, rules=rules))
+
+    assert output.column_names == [*queries.columns, answer, f"log_{answer}", "error"]
+    assert_close(output[answer][:7].to_numpy(), expected, 1e-12)
+    assert_close(np.exp(output[f"log_{answer}"][:7].to_numpy()), expected, 1e-12)
+    *answered, off_the_board, other_board = output["error"].to_pylist()
+    assert answered == [None] * 7
+    assert off_the_board.startswith("column")
+    assert other_board == "n must be 1, the height of the rules' mask"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"quantity": "variance"}, "quantity must be one of"),
+        ({"quantity": "return_moves"}, "already have a column 'log_return_moves'"),
+        ({"rules": knight.Rules(walls=np.ones((3, 4), bool))}, "walls is a mask of 3 x 4"),
+    ],
+)
+def test_bad_options_are_refused_on_the_driver(spark, options, message):
+    queries = spark.range(1).selectExpr("3 n", "2 k", "0 row", "0 column", "0 log_return_moves")
+    with pytest.raises(ValueError, match=message):
+        with_answers(queries, binary=KNIGHT, **options)
 
 
 @pytest.mark.parametrize(

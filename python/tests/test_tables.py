@@ -29,6 +29,10 @@ def test_a_range_includes_its_last_k(client):
     assert_close(tables, [reference.survival(8, k) for k in range(3, 13)])
 
 
+def test_a_table_may_be_written_to(client):
+    assert client.survival_table(3, 2).flags.writeable
+
+
 def test_an_abandoned_range_leaves_the_client_usable(client):
     tables = client.survival_tables(50, 0, 2000)
     assert (next(tables) == 1).all()

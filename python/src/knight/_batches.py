@@ -1,6 +1,7 @@
 """Arrays of queries, answered through SolveBatch."""
 
 import math
+import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,14 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from knight._codec import Reply, encode_lists
 from knight._errors import BatchError, QueryError
 from knight._integers import integers
+from knight._support import newer_features
 from knight._transport import Attempt, Transport
 from knight.v1 import knight_pb2 as pb
 
 # Large enough to hide the cost of a message, small enough that encoding one batch overlaps
 # with the server's work on the last.
 BATCH_QUERIES = 16_384
+# As many as the server takes in before it stops reading. Past that, a proxy can leave our window
+# updates queued behind the unread batches, and each side waits for the other.
+UNANSWERED_BATCHES = 4
 
 
 class Queries:
@@ -29,20 +35,32 @@ class Queries:
             shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
             raise ValueError(f"these shapes do not broadcast together: {shapes}") from None
         self.size = math.prod(self.shape)
-        self._arrays = arrays
+        self.arrays = arrays
 
-    def lists(self, start: int, stop: int) -> Mapping[str, Any]:
+    def lists(self, start: int, stop: int) -> Mapping[str, NDArray[np.integer[Any]]]:
         """The fields of a QueryBatch for the queries from `start` up to `stop`."""
-        return {name: self._list(array, start, stop) for name, array in self._arrays.items()}
+        return {name: self._list(array, start, stop) for name, array in self.arrays.items()}
 
-    def _list(self, array: NDArray[np.integer[Any]], start: int, stop: int) -> Any:
+    def _list(self, array: NDArray[np.integer[Any]], start: int, stop: int) -> NDArray[Any]:
         if array.size == 1:
-            return [array.item()]
-        # A slice of `flat` copies only itself, so a broadcast grid is never built in full.
-        return np.broadcast_to(array, self.shape).flat[start:stop].tolist()
+            return array.ravel()
+        return _flat_slice(np.broadcast_to(array, self.shape), start, min(stop, self.size))
 
     def __getitem__(self, position: int) -> dict[str, int]:
-        return {name: values[0] for name, values in self.lists(position, position + 1).items()}
+        return {name: one.item() for name, one in self.lists(position, position + 1).items()}
+
+
+def _flat_slice(array: NDArray[Any], start: int, stop: int) -> NDArray[Any]:
+    """`array.flat[start:stop]` but faster, by whole rows. A grid is never built in full."""
+    row_size = array.size // len(array)
+    first, last = start // row_size, (stop - 1) // row_size
+    if row_size <= stop - start:
+        return array[first : last + 1].reshape(-1)[start - first * row_size :][: stop - start]
+    parts = [
+        _flat_slice(array[i], max(start - i * row_size, 0), min(stop - i * row_size, row_size))
+        for i in range(first, last + 1)
+    ]
+    return np.concatenate(parts)
 
 
 @dataclass
@@ -57,22 +75,29 @@ class Answers:
 def solve(transport: Transport, queries: Queries, template: pb.QueryBatch) -> Answers:
     """Answers `queries`, with the quantity, rules and `with_log` of `template`."""
     starts = range(0, queries.size, BATCH_QUERIES)
+    shared_fields = template.SerializeToString()
 
-    def encode(start: int) -> pb.QueryBatch:
-        batch = pb.QueryBatch(**queries.lists(start, start + BATCH_QUERIES))
-        batch.MergeFrom(template)
-        return batch
+    def batches(done: int, room: threading.Semaphore) -> Iterator[bytes]:
+        for start in starts[done:]:
+            room.acquire()
+            yield encode_lists(queries.lists(start, start + BATCH_QUERIES)) + shared_fields
 
-    def resume(attempt: Attempt, done: int) -> Iterator[pb.AnswerBatch]:
-        return attempt.stream(attempt.stub.SolveBatch, map(encode, starts[done:]))
+    def resume(attempt: Attempt, done: int) -> Iterator[Reply[pb.AnswerBatch]]:
+        room = threading.Semaphore(UNANSWERED_BATCHES)
+        # Wakes gRPC's sending thread, so that it sees the call has ended.
+        attempt.open_calls.callback(room.release)
+        for reply in attempt.stream(attempt.stub.solve_batch, batches(done, room)):
+            room.release()
+            yield reply
 
     answers = Answers(np.empty(queries.size), np.empty(queries.size if template.with_log else 0))
-    for start, reply in zip(starts, transport.fetch(len(starts), resume), strict=True):
+    replies = transport.fetch(len(starts), resume, newer_features(template))
+    for start, reply in zip(starts, replies, strict=True):
         span = slice(start, start + BATCH_QUERIES)
         answers.values[span] = reply.values
         answers.log_values[span] = reply.log_values
-        if reply.failures and answers.first_failure is None:
-            first = min(reply.failures, key=lambda failure: failure.indices[0])
+        if reply.rest.failures and answers.first_failure is None:
+            first = min(reply.rest.failures, key=lambda failure: failure.indices[0])
             answers.first_failure = (start + first.indices[0], first.error)
     return answers
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any, Self, overload
+from typing import Any, Self, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,11 +13,14 @@ from knight._channels import addresses
 from knight._exact import fraction
 from knight._game import Region, Rules, encode_region, encode_rules
 from knight._integers import integer
+from knight._quantities import Quantity, encode_quantity
+from knight._support import newer_features
 from knight._tls import Tls
 from knight._transport import Settings, Transport
 from knight.v1 import knight_pb2 as pb
 
 _Int = int | np.integer[Any]
+_T = TypeVar("_T")
 
 
 class Client:
@@ -84,41 +87,167 @@ class Client:
         rules: Rules | None = None,
         log: bool = False,
     ) -> float | NDArray[np.float64]:
-        """The probability of still being on the board after k moves from (row, column).
+        """The probability that the walk from (row, column) has not ended after k moves.
 
-        The arguments broadcast. `log` gives the natural logarithm, which does not underflow.
+        The arguments broadcast. `log` gives the natural logarithm, which neither underflows nor
+        overflows.
         """
-        queries = Queries(n=n, k=k, row=row, column=column)
-        template = pb.QueryBatch(rules=encode_rules(rules), with_log=log)
-        return _batches.solve_or_raise(self._transport, queries, template)
+        return self._solve("survival", rules, log, n=n, k=k, row=row, column=column)
+
+    @overload
+    def arrival(
+        self,
+        n: _Int,
+        k: _Int | None,
+        row: _Int,
+        column: _Int,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
+    ) -> float: ...
+    @overload
+    def arrival(
+        self,
+        n: ArrayLike,
+        k: ArrayLike | None,
+        row: ArrayLike,
+        column: ArrayLike,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
+    ) -> NDArray[np.float64]: ...
+    def arrival(
+        self,
+        n: ArrayLike,
+        k: ArrayLike | None,
+        row: ArrayLike,
+        column: ArrayLike,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
+    ) -> float | NDArray[np.float64]:
+        """The probability of reaching a target within k moves, or ever if k is None."""
+        return self._solve("arrival", rules, log, n=n, **_given(k=k), row=row, column=column)
 
     @overload
     def expected_moves(
-        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None
+        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None, log: bool = False
     ) -> float: ...
     @overload
     def expected_moves(
-        self, n: ArrayLike, row: ArrayLike, column: ArrayLike, *, rules: Rules | None = None
+        self,
+        n: ArrayLike,
+        row: ArrayLike,
+        column: ArrayLike,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
     ) -> NDArray[np.float64]: ...
     def expected_moves(
-        self, n: ArrayLike, row: ArrayLike, column: ArrayLike, *, rules: Rules | None = None
+        self,
+        n: ArrayLike,
+        row: ArrayLike,
+        column: ArrayLike,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
     ) -> float | NDArray[np.float64]:
-        """The expected number of moves that land on the board. The arguments broadcast."""
-        queries = Queries(n=n, row=row, column=column)
-        template = pb.QueryBatch(quantity=pb.QUANTITY_EXPECTED_MOVES, rules=encode_rules(rules))
-        return _batches.solve_or_raise(self._transport, queries, template)
+        """The expected number of moves in the walk, or infinity if it may never end.
+
+        A last move onto a target counts; one off the board, or into a wall or a pit, does not.
+        """
+        return self._solve("expected_moves", rules, log, n=n, row=row, column=column)
+
+    @overload
+    def moves_variance(
+        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None, log: bool = False
+    ) -> float: ...
+    @overload
+    def moves_variance(
+        self,
+        n: ArrayLike,
+        row: ArrayLike,
+        column: ArrayLike,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
+    ) -> NDArray[np.float64]: ...
+    def moves_variance(
+        self,
+        n: ArrayLike,
+        row: ArrayLike,
+        column: ArrayLike,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
+    ) -> float | NDArray[np.float64]:
+        """The variance of the number of moves in the walk, or infinity if its mean is."""
+        return self._solve("moves_variance", rules, log, n=n, row=row, column=column)
+
+    @overload
+    def return_moves(
+        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None, log: bool = False
+    ) -> float: ...
+    @overload
+    def return_moves(
+        self,
+        n: ArrayLike,
+        row: ArrayLike,
+        column: ArrayLike,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
+    ) -> NDArray[np.float64]: ...
+    def return_moves(
+        self,
+        n: ArrayLike,
+        row: ArrayLike,
+        column: ArrayLike,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
+    ) -> float | NDArray[np.float64]:
+        """The expected number of moves until next on this square; infinity if it may never be."""
+        return self._solve("return_moves", rules, log, n=n, row=row, column=column)
 
     def exact_survival(
         self, n: _Int, k: _Int, row: _Int, column: _Int, *, rules: Rules | None = None
     ) -> Fraction:
         """`survival` for one square, without rounding."""
-        return self._exact(pb.QUANTITY_SURVIVAL, rules, n=n, k=k, row=row, column=column)
+        return cast(Fraction, self._exact("survival", rules, n=n, k=k, row=row, column=column))
 
+    def exact_arrival(
+        self, n: _Int, k: _Int | None, row: _Int, column: _Int, *, rules: Rules | None = None
+    ) -> Fraction:
+        """`arrival` for one square, without rounding."""
+        answer = self._exact("arrival", rules, n=n, **_given(k=k), row=row, column=column)
+        return cast(Fraction, answer)
+
+    @overload
+    def exact_expected_moves(
+        self, n: _Int, row: _Int, column: _Int, *, rules: None = None
+    ) -> Fraction: ...
+    @overload
+    def exact_expected_moves(
+        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None
+    ) -> Fraction | float: ...
     def exact_expected_moves(
         self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None
-    ) -> Fraction:
-        """`expected_moves` for one square, without rounding."""
-        return self._exact(pb.QUANTITY_EXPECTED_MOVES, rules, n=n, row=row, column=column)
+    ) -> Fraction | float:
+        """`expected_moves` for one square, as a Fraction or `math.inf`."""
+        return self._exact("expected_moves", rules, n=n, row=row, column=column)
+
+    def exact_moves_variance(
+        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None
+    ) -> Fraction | float:
+        """`moves_variance` for one square, as a Fraction or `math.inf`."""
+        return self._exact("moves_variance", rules, n=n, row=row, column=column)
+
+    def exact_return_moves(
+        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None
+    ) -> Fraction | float:
+        """`return_moves` for one square, as a Fraction or `math.inf`."""
+        return self._exact("return_moves", rules, n=n, row=row, column=column)
 
     def survival_table(
         self,
@@ -134,9 +263,8 @@ class Client:
 
         `region` picks part of the board. With `exact` the array holds Fractions.
         """
-        fields = _table_fields(rules, region, log, exact, n=n, k=k)
-        (table,) = _tables.tables(self._transport, pb.TableRequest(**fields))
-        return table
+        request = _table_request("survival", rules, region, log, exact, n=n, k=k)
+        return _tables.table(self._transport, request)
 
     def survival_tables(
         self,
@@ -150,8 +278,37 @@ class Client:
         exact: bool = False,
     ) -> Iterator[NDArray[Any]]:
         """`survival_table` for k to last_k inclusive, from one pass, as they are read."""
-        fields = _table_fields(rules, region, log, exact, n=n, k=k, last_k=last_k)
-        return _tables.tables(self._transport, pb.TableRequest(**fields))
+        request = _table_request("survival", rules, region, log, exact, n=n, k=k, last_k=last_k)
+        return _tables.tables(self._transport, request)
+
+    def arrival_table(
+        self,
+        n: _Int,
+        k: _Int | None,
+        *,
+        rules: Rules | None = None,
+        region: Region | None = None,
+        log: bool = False,
+        exact: bool = False,
+    ) -> NDArray[Any]:
+        """`arrival` for every start square, with the options of `survival_table`."""
+        request = _table_request("arrival", rules, region, log, exact, n=n, **_given(k=k))
+        return _tables.table(self._transport, request)
+
+    def arrival_tables(
+        self,
+        n: _Int,
+        k: _Int,
+        last_k: _Int,
+        *,
+        rules: Rules | None = None,
+        region: Region | None = None,
+        log: bool = False,
+        exact: bool = False,
+    ) -> Iterator[NDArray[Any]]:
+        """`arrival_table` for k to last_k inclusive, from one pass, as they are read."""
+        request = _table_request("arrival", rules, region, log, exact, n=n, k=k, last_k=last_k)
+        return _tables.tables(self._transport, request)
 
     def expected_moves_table(
         self,
@@ -159,13 +316,38 @@ class Client:
         *,
         rules: Rules | None = None,
         region: Region | None = None,
+        log: bool = False,
         exact: bool = False,
     ) -> NDArray[Any]:
         """`expected_moves` for every start square, with the options of `survival_table`."""
-        fields = _table_fields(rules, region, False, exact, n=n)
-        request = pb.TableRequest(quantity=pb.QUANTITY_EXPECTED_MOVES, **fields)
-        (table,) = _tables.tables(self._transport, request)
-        return table
+        request = _table_request("expected_moves", rules, region, log, exact, n=n)
+        return _tables.table(self._transport, request)
+
+    def moves_variance_table(
+        self,
+        n: _Int,
+        *,
+        rules: Rules | None = None,
+        region: Region | None = None,
+        log: bool = False,
+        exact: bool = False,
+    ) -> NDArray[Any]:
+        """`moves_variance` for every start square, with the options of `survival_table`."""
+        request = _table_request("moves_variance", rules, region, log, exact, n=n)
+        return _tables.table(self._transport, request)
+
+    def return_moves_table(
+        self,
+        n: _Int,
+        *,
+        rules: Rules | None = None,
+        region: Region | None = None,
+        log: bool = False,
+        exact: bool = False,
+    ) -> NDArray[Any]:
+        """`return_moves` for every start square, with the options of `survival_table`."""
+        request = _table_request("return_moves", rules, region, log, exact, n=n)
+        return _tables.table(self._transport, request)
 
     def distribution(
         self,
@@ -181,38 +363,120 @@ class Client:
     ) -> NDArray[Any]:
         """The probability of standing on each square after k moves from (row, column).
 
-        It has the options of `survival_table`.
+        A target holds that of arriving at move k exactly. The options are `survival_table`'s.
         """
-        fields = _table_fields(rules, region, log, exact, n=n, k=k, row=row, column=column)
-        return _tables.distribution(self._transport, pb.DistributionRequest(**fields))
+        request = _distribution_request(rules, region, log, exact, n=n, k=k, row=row, column=column)
+        return _tables.table(self._transport, request)
+
+    def distributions(
+        self,
+        n: _Int,
+        k: _Int,
+        last_k: _Int,
+        row: _Int,
+        column: _Int,
+        *,
+        rules: Rules | None = None,
+        region: Region | None = None,
+        log: bool = False,
+        exact: bool = False,
+    ) -> Iterator[NDArray[Any]]:
+        """`distribution` for k to last_k inclusive, from one pass, as they are read."""
+        request = _distribution_request(
+            rules, region, log, exact, n=n, k=k, last_k=last_k, row=row, column=column
+        )
+        return _tables.tables(self._transport, request)
+
+    def estimate(
+        self,
+        n: _Int,
+        k: _Int | None = None,
+        last_k: _Int | None = None,
+        *,
+        quantity: Quantity = "survival",
+        rules: Rules | None = None,
+        region: Region | None = None,
+        log: bool = False,
+        exact: bool = False,
+    ) -> pb.Cost:
+        """What these tables would cost if nothing were cached, and any refusal they would get."""
+        numbers = _given(k=k, last_k=last_k)
+        request = _table_request(quantity, rules, region, log, exact, n=n, **numbers)
+        _tables.check_form(request)
+        (cost,) = self._transport.fetch(
+            1,
+            lambda attempt, _done: attempt.unary(attempt.stub.estimate, request),
+            ["estimates"],
+            _tables.numbers(request),
+        )
+        return cost
 
     def info(self) -> pb.Info:
         """The server's version, limits and counters."""
         (info,) = self._transport.fetch(
-            1, lambda attempt, _done: attempt.unary(attempt.stub.GetInfo, pb.InfoRequest())
+            1, lambda attempt, _done: attempt.unary(attempt.stub.get_info, pb.InfoRequest())
         )
         return info
 
-    def _exact(
-        self, quantity: pb.Quantity.ValueType, rules: Rules | None, **given: _Int
-    ) -> Fraction:
+    def _solve(
+        self, quantity: Quantity, rules: Rules | None, log: bool, **given: ArrayLike
+    ) -> float | NDArray[np.float64]:
+        queries = Queries(**given)
+        template = pb.QueryBatch(
+            quantity=encode_quantity(quantity),
+            rules=encode_rules(rules, queries.arrays["n"]),
+            with_log=log,
+        )
+        return _batches.solve_or_raise(self._transport, queries, template)
+
+    def _exact(self, quantity: Quantity, rules: Rules | None, **given: _Int) -> Fraction | float:
         numbers = _checked(given)
-        query = pb.Query(quantity=quantity, rules=encode_rules(rules), exact=True, **numbers)
+        query = pb.Query(
+            quantity=encode_quantity(quantity),
+            rules=encode_rules(rules, numbers["n"]),
+            exact=True,
+            **numbers,
+        )
         (answer,) = self._transport.fetch(
-            1, lambda attempt, _done: attempt.unary(attempt.stub.SolveOne, query), numbers
+            1,
+            lambda attempt, _done: attempt.unary(attempt.stub.solve_one, query),
+            newer_features(query),
+            numbers,
         )
         return fraction(answer.exact)
+
+
+def _given(**optional: _T | None) -> dict[str, _T]:
+    return {name: value for name, value in optional.items() if value is not None}
 
 
 def _checked(numbers: dict[str, _Int]) -> dict[str, Any]:
     return {name: integer(name, value) for name, value in numbers.items()}
 
 
-def _table_fields(
+def _table_request(
+    quantity: Quantity,
+    rules: Rules | None,
+    region: Region | None,
+    log: bool,
+    exact: bool,
+    **numbers: _Int,
+) -> pb.TableRequest:
+    fields = _table_fields(rules, region, log, exact, numbers)
+    return pb.TableRequest(quantity=encode_quantity(quantity), **fields)
+
+
+def _distribution_request(
     rules: Rules | None, region: Region | None, log: bool, exact: bool, **numbers: _Int
+) -> pb.DistributionRequest:
+    return pb.DistributionRequest(**_table_fields(rules, region, log, exact, numbers))
+
+
+def _table_fields(
+    rules: Rules | None, region: Region | None, log: bool, exact: bool, numbers: dict[str, _Int]
 ) -> dict[str, Any]:
     return _checked(numbers) | {
-        "rules": encode_rules(rules),
+        "rules": encode_rules(rules, numbers["n"]),
         "region": encode_region(region),
         "with_log": log,
         "exact": exact,

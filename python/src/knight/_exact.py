@@ -1,5 +1,6 @@
 """Reads exact answers, however many digits they have."""
 
+import math
 import sys
 from fractions import Fraction
 
@@ -9,8 +10,10 @@ from knight.v1 import knight_pb2 as pb
 _ALWAYS_PARSED = sys.int_info.str_digits_check_threshold
 
 
-def fraction(exact: pb.ExactValue) -> Fraction:
-    return Fraction(_parse(exact.numerator), _parse(exact.denominator))
+def fraction(exact: pb.ExactValue) -> Fraction | float:
+    """The only float is `math.inf`, which no Fraction can hold."""
+    numerator, denominator = _parse(exact.numerator), _parse(exact.denominator)
+    return Fraction(numerator, denominator) if denominator else math.inf
 
 
 def _parse(digits: str) -> int:

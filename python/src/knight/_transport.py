@@ -1,19 +1,20 @@
 """Deadlines, and carrying on from where a lost call stopped."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import TypeVar, cast
 
 import grpc
 
-from knight import _status
+from knight import _status, _support
 from knight._channels import open_channel
 from knight._errors import CallError, QueryError
 from knight._retries import Retries
+from knight._stub import Stub
 from knight._tls import Tls
-from knight.v1.knight_pb2_grpc import KnightServiceStub
+from knight.v1 import knight_pb2 as pb
 
 T = TypeVar("T")
 
@@ -42,10 +43,14 @@ class Settings:
 class Attempt:
     """One try at a call, on one server."""
 
-    stub: KnightServiceStub
-    timeout: float | None
+    stub: Stub
+    deadline: float | None
     metadata: tuple[tuple[str, str], ...]
     open_calls: ExitStack = field(default_factory=ExitStack)
+
+    @property
+    def timeout(self) -> float | None:
+        return None if self.deadline is None else self.deadline - time.monotonic()
 
     def unary(self, method: Callable[..., T], request: object) -> Iterator[T]:
         yield method(request, timeout=self.timeout, metadata=self.metadata)
@@ -62,7 +67,7 @@ class Transport:
     def __init__(self, servers: list[str], settings: Settings) -> None:
         self._servers = servers
         self._channels = [open_channel(server, settings.tls) for server in servers]
-        self._stubs = [KnightServiceStub(channel) for channel in self._channels]
+        self._stubs = [Stub(channel) for channel in self._channels]
         self._metadata = (("authorization", f"Bearer {settings.token}"),) if settings.token else ()
         self._timeout = settings.timeout
         self._retry_for = settings.retry_for
@@ -76,11 +81,13 @@ class Transport:
         self,
         count: int,
         resume: Callable[[Attempt, int], Iterator[T]],
+        newer_features: Sequence[str] = (),
         query: dict[str, int] | None = None,
     ) -> Iterator[T]:
         """Yields `count` results, each once, over as many attempts as that takes.
 
-        `resume(attempt, done)` asks for all but the first `done`. A refusal names `query`.
+        `resume(attempt, done)` asks for all but the first `done`, and only of a server that
+        knows the `newer_features`. A refusal names `query`.
         """
         deadline = time.monotonic() + (self._timeout or float("inf"))
         current = self._preferred
@@ -88,9 +95,15 @@ class Transport:
         retries = None
         failures: dict[int, grpc.RpcError] = {}
         while done < count:
-            left = None if self._timeout is None else deadline - time.monotonic()
-            attempt = Attempt(self._stubs[current], left, self._metadata)
+            stub = self._stubs[current]
+            attempt = Attempt(stub, deadline if self._timeout else None, self._metadata)
             try:
+                # Never remembered: by the next attempt, another version may have the address.
+                if newer_features:
+                    (info,) = attempt.unary(stub.get_info, pb.InfoRequest())
+                    if reason := _support.objection(info, newer_features):
+                        code = grpc.StatusCode.UNIMPLEMENTED
+                        raise CallError(code, reason, self._servers[current])
                 with attempt.open_calls:
                     for result in resume(attempt, done):
                         done += 1

@@ -29,8 +29,8 @@ class KnightServiceStub(object):
     """Answers questions about a knight that walks at random on a board.
 
     At every move the knight picks one of its moves uniformly, even one that
-    leaves the board; once off the board it stays off. Rows and columns count
-    from 0, and (0, 0) is the top-left square.
+    leaves the board, and that ends the walk. Rules can change each part of
+    this. Rows and columns count from 0, and (0, 0) is the top-left square.
 
     Queries that differ only in their start square form a group. One table
     answers the whole group, whichever streams or clients its queries came from.
@@ -67,6 +67,11 @@ class KnightServiceStub(object):
                 request_serializer=knight_dot_v1_dot_knight__pb2.DistributionRequest.SerializeToString,
                 response_deserializer=knight_dot_v1_dot_knight__pb2.TableChunk.FromString,
                 _registered_method=True)
+        self.Estimate = channel.unary_unary(
+                '/knight.v1.KnightService/Estimate',
+                request_serializer=knight_dot_v1_dot_knight__pb2.TableRequest.SerializeToString,
+                response_deserializer=knight_dot_v1_dot_knight__pb2.Cost.FromString,
+                _registered_method=True)
         self.GetInfo = channel.unary_unary(
                 '/knight.v1.KnightService/GetInfo',
                 request_serializer=knight_dot_v1_dot_knight__pb2.InfoRequest.SerializeToString,
@@ -78,8 +83,8 @@ class KnightServiceServicer(object):
     """Answers questions about a knight that walks at random on a board.
 
     At every move the knight picks one of its moves uniformly, even one that
-    leaves the board; once off the board it stays off. Rows and columns count
-    from 0, and (0, 0) is the top-left square.
+    leaves the board, and that ends the walk. Rules can change each part of
+    this. Rows and columns count from 0, and (0, 0) is the top-left square.
 
     Queries that differ only in their start square form a group. One table
     answers the whole group, whichever streams or clients its queries came from.
@@ -127,6 +132,15 @@ class KnightServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Estimate(self, request, context):
+        """Says what a GetTables request would cost, without computing it. For one
+        query, ask about a region of one square. A request that makes no sense
+        fails like SolveOne; one that is only too large gets its refusal.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetInfo(self, request, context):
         """Reports this server's version, limits and counters.
         """
@@ -162,6 +176,11 @@ def add_KnightServiceServicer_to_server(servicer, server):
                     request_deserializer=knight_dot_v1_dot_knight__pb2.DistributionRequest.FromString,
                     response_serializer=knight_dot_v1_dot_knight__pb2.TableChunk.SerializeToString,
             ),
+            'Estimate': grpc.unary_unary_rpc_method_handler(
+                    servicer.Estimate,
+                    request_deserializer=knight_dot_v1_dot_knight__pb2.TableRequest.FromString,
+                    response_serializer=knight_dot_v1_dot_knight__pb2.Cost.SerializeToString,
+            ),
             'GetInfo': grpc.unary_unary_rpc_method_handler(
                     servicer.GetInfo,
                     request_deserializer=knight_dot_v1_dot_knight__pb2.InfoRequest.FromString,
@@ -179,8 +198,8 @@ class KnightService(object):
     """Answers questions about a knight that walks at random on a board.
 
     At every move the knight picks one of its moves uniformly, even one that
-    leaves the board; once off the board it stays off. Rows and columns count
-    from 0, and (0, 0) is the top-left square.
+    leaves the board, and that ends the walk. Rules can change each part of
+    this. Rows and columns count from 0, and (0, 0) is the top-left square.
 
     Queries that differ only in their start square form a group. One table
     answers the whole group, whichever streams or clients its queries came from.
@@ -311,6 +330,33 @@ class KnightService(object):
             '/knight.v1.KnightService/GetDistribution',
             knight_dot_v1_dot_knight__pb2.DistributionRequest.SerializeToString,
             knight_dot_v1_dot_knight__pb2.TableChunk.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Estimate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/knight.v1.KnightService/Estimate',
+            knight_dot_v1_dot_knight__pb2.TableRequest.SerializeToString,
+            knight_dot_v1_dot_knight__pb2.Cost.FromString,
             options,
             channel_credentials,
             insecure,

@@ -1,0 +1,120 @@
+"""Any rules on a small board, as a Markov chain in exact fractions, from the proto's words."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+
+from reference import KNIGHT
+
+_LOST = "lost"
+
+
+class Chain:
+    """Each method gives a table of Fractions and `math.inf`. Marked squares must be pairs."""
+
+    def __init__(self, n, rules):
+        self._shape = (n, rules.width or n)
+        self._rules = rules
+        marked = {*rules.walls, *rules.pits, *rules.targets}
+        self._free = [square for square in np.ndindex(self._shape) if square not in marked]
+        self._next = {square: self._moves_from(square) for square in self._free}
+        self._reach = {square: self._reachable_from(square) for square in self._free}
+
+    def survival(self, k):
+        return self._table(self._after(k, dict.fromkeys(self._free, 1)))
+
+    def arrival(self, k):
+        arrived = dict.fromkeys(self._rules.targets, 1)
+        if k is not None:
+            return self._table(self._after(k, arrived))
+        hopeful = [square for square in self._free if self._reach[square] & arrived.keys()]
+        return self._table(arrived | self._solve({s: self._mean(s, arrived) for s in hopeful}))
+
+    def expected_moves(self):
+        return self._table(self._endless() | self._mean_moves())
+
+    def moves_variance(self):
+        mean = self._mean_moves()
+        # E[(1 + T)^2] = 1 + 2 E[T] + E[T^2], for the moves T that follow a counted one.
+        squared = self._solve({s: self._counted(s) + 2 * self._mean(s, mean) for s in mean})
+        return self._table(self._endless() | {s: squared[s] - mean[s] ** 2 for s in mean})
+
+    def return_moves(self):
+        moves = {}
+        for home in self._free:
+            reach = self._reach[home]
+            if all(home in self._reach.get(square, ()) for square in reach):
+                moves[home] = 1 + self._mean(home, self._solve(dict.fromkeys(reach - {home}, 1)))
+        return self._table(moves, elsewhere=math.inf)
+
+    def distribution(self, k, start):
+        standing = {start: 1} if start in self._free or start in self._rules.targets else {}
+        for _ in range(k):
+            before, standing = standing, Counter()
+            for square, share in before.items():
+                for landing, chance in self._next.get(square, {}).items():
+                    standing[landing] += share * chance
+        return self._table(standing)
+
+    def _moves_from(self, square):
+        rules, (height, width) = self._rules, self._shape
+        weights = Counter()
+        for down, right, *weight in rules.moves or KNIGHT:
+            row, column = square[0] + down, square[1] + right
+            row = row % height if rules.wrap_rows else row
+            column = column % width if rules.wrap_columns else column
+            landing = (row, column)
+            if not (0 <= row < height and 0 <= column < width) or landing in rules.walls:
+                if rules.edges == "legal":
+                    continue
+                landing = square if rules.edges == "stay" else _LOST
+            weights[_LOST if landing in rules.pits else landing] += weight[0] if weight else 1
+        weights = weights or Counter([square])
+        return {landing: Fraction(weight, weights.total()) for landing, weight in weights.items()}
+
+    def _reachable_from(self, square):
+        seen, frontier = set(), {square}
+        while frontier:
+            seen |= frontier
+            frontier = {landing for s in frontier for landing in self._next.get(s, ())} - seen
+        return seen
+
+    def _mean(self, square, values):
+        return sum(chance * values.get(to, 0) for to, chance in self._next[square].items())
+
+    def _after(self, k, values):
+        for _ in range(k):
+            values = values | {square: self._mean(square, values) for square in self._free}
+        return values
+
+    def _counted(self, square):
+        return 1 - self._next[square].get(_LOST, 0)
+
+    def _endless(self):
+        trapped = {square for square in self._free if self._reach[square] <= set(self._free)}
+        return {square: math.inf for square in self._free if self._reach[square] & trapped}
+
+    def _mean_moves(self):
+        endless = self._endless()
+        return self._solve({s: self._counted(s) for s in self._free if s not in endless})
+
+    def _solve(self, gains):
+        """Solves x = Q x + gains on the squares of `gains`, with x = 0 elsewhere."""
+        rows = [
+            [Fraction(a == b) - self._next[a].get(b, 0) for b in gains] + [Fraction(gain)]
+            for a, gain in gains.items()
+        ]
+        for i in range(len(rows)):
+            pivot = [entry / rows[i][i] for entry in rows[i]]
+            rows = [[a - row[i] * b for a, b in zip(row, pivot, strict=True)] for row in rows]
+            rows[i] = pivot
+        return {square: row[-1] for square, row in zip(gains, rows, strict=True)}
+
+    def _table(self, values, elsewhere=0):
+        table = np.empty(self._shape, object)
+        for square in np.ndindex(self._shape):
+            value = values.get(square, elsewhere)
+            table[square] = value if value == math.inf else Fraction(value)
+        return table
