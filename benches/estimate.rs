@@ -20,7 +20,7 @@ use support::{
 use tokio::runtime::Runtime;
 
 const DRIFTING: [Jump; 3] = [(-1, 0), (0, -1), (1, 1)];
-const SEARCHED_GROUPS: usize = 400;
+const SEARCHED_GROUPS: usize = 200;
 /// In seconds of estimated work. Shorter ones drown in the cost of a call.
 const SEARCHED_WORK: std::ops::Range<f64> = 0.005..0.5;
 
@@ -37,7 +37,7 @@ enum Ask {
 
 struct Bench {
     runtime: Runtime,
-    /// A server that allows no work tells its estimate for everything, distributions too.
+    /// `Estimate` takes no distribution, but a server that allows no work tells its estimate too.
     refusing: Client,
     working: Client,
 }
@@ -57,26 +57,23 @@ impl Bench {
 
     /// Asks about the corner, and returns the refusal if there is one.
     fn ask(&self, client: &Client, n: i64, rules: &Rules, ask: Ask) -> Option<String> {
-        let (rules, region) = (Some(rules.clone()), Some(Region::new(0, 0, 1, 1)));
         let mut chunks = match ask {
-            Ask::Table(quantity, k) | Ask::Exact(quantity, k) => {
-                let mut request = TableRequest::new(n, k);
-                (request.quantity, request.exact) =
-                    (quantity.into(), matches!(ask, Ask::Exact(..)));
-                (request.rules, request.region) = (rules, region);
-                client.tables(request)
-            }
             Ask::Distribution { k, column } => {
                 let mut request = DistributionRequest::new(n, k, 0, column);
-                (request.rules, request.region) = (rules, region);
+                (request.rules, request.region) =
+                    (Some(rules.clone()), Some(Region::new(0, 0, 1, 1)));
                 client.distribution(request)
             }
+            _ => client.tables(table_request(n, rules, ask)?),
         };
         self.runtime.block_on(chunks.next()).err().map(|error| error.to_string())
     }
 
     /// In seconds.
     fn estimate(&self, n: i64, rules: &Rules, ask: Ask) -> Option<f64> {
+        if let Some(request) = table_request(n, rules, ask) {
+            return Some(self.runtime.block_on(self.working.estimate(request)).ok()?.work / 1e9);
+        }
         let refusal = self.ask(&self.refusing, n, rules, ask)?;
         Some(refusal.split_once("work is ")?.1.split(' ').next()?.parse::<f64>().ok()? / 1e9)
     }
@@ -84,6 +81,14 @@ impl Bench {
     fn measure(&self, n: i64, rules: &Rules, ask: Ask) -> (f64, Option<String>) {
         timed(|| self.ask(&self.working, n, rules, ask))
     }
+}
+
+fn table_request(n: i64, rules: &Rules, ask: Ask) -> Option<TableRequest> {
+    let (Ask::Table(quantity, k) | Ask::Exact(quantity, k)) = ask else { return None };
+    let mut request = TableRequest::new(n, k);
+    (request.quantity, request.exact) = (quantity.into(), matches!(ask, Ask::Exact(..)));
+    (request.rules, request.region) = (Some(rules.clone()), Some(Region::new(0, 0, 1, 1)));
+    Some(request)
 }
 
 fn rules(width: i64, moves: &[Jump]) -> Rules {

@@ -112,6 +112,9 @@ impl Lookup {
         group: &Group,
         square: Square,
     ) {
+        if let Some(Ok(table)) = registry.classic(group) {
+            return hits.push((self.answers.reserve(), table, square));
+        }
         match solver::certain_survival(group, square) {
             None if solver::is_small(group.board) => {
                 self.find(registry, hits, group, group.board, square)

@@ -6,6 +6,7 @@
 
 mod answers;
 mod build;
+mod cache;
 mod call;
 mod chunks;
 mod lookup;

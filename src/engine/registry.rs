@@ -1,12 +1,11 @@
 use std::{collections::BTreeMap, hash::BuildHasher, time::Duration};
 
-use foldhash::{HashMap, fast::RandomState};
-use quick_cache::{
-    Weighter,
-    unsync::{Cache, DefaultLifecycle},
-};
+use foldhash::HashMap;
 
-use super::waiter::{Outcome, Waiter};
+use super::{
+    cache::Cache,
+    waiter::{Outcome, Waiter},
+};
 use crate::{
     model::{Board, ErrorKind, Group},
     solver::{Family, Plan},
@@ -22,7 +21,7 @@ const TABLE_PAYBACK: f64 = 8.0;
 /// An awaited table starts *unclaimed*. Everyone who joins it then queues a build of their own, so
 /// nobody depends on another's place in the queue, and the first build to start claims it.
 pub struct Registry {
-    cache: Cache<Group, Outcome, Bytes, RandomState>,
+    cache: Cache,
     awaited: HashMap<Group, Awaited>,
     /// By k.
     unclaimed: HashMap<Family, BTreeMap<u64, Group>>,
@@ -45,21 +44,9 @@ pub enum Joined {
     Wait,
 }
 
-#[derive(Clone)]
-struct Bytes;
-
-impl Weighter<Group, Outcome> for Bytes {
-    fn weight(&self, group: &Group, outcome: &Outcome) -> u64 {
-        const ENTRY_BYTES: u64 = 256;
-        let outcome = outcome.as_ref().map_or(ENTRY_BYTES, |table| table.bytes());
-        ENTRY_BYTES + group.rules.bytes() as u64 + outcome
-    }
-}
-
 impl Registry {
     pub fn new(cache_bytes: u64) -> Self {
-        let cache =
-            Cache::with(cache_bytes, Bytes, RandomState::default(), DefaultLifecycle::default());
+        let cache = Cache::new(cache_bytes);
         let (awaited, unclaimed) = Default::default();
         Self { cache, awaited, unclaimed, tallies: vec![0.0; TALLIES] }
     }
@@ -69,8 +56,14 @@ impl Registry {
         self.cache.get(group)
     }
 
+    /// The same, but only for the classic queries, and quicker.
+    #[inline(always)]
+    pub fn classic(&self, group: &Group) -> Option<&Outcome> {
+        self.cache.classic(group)
+    }
+
     pub fn cache_bytes(&self) -> u64 {
-        self.cache.weight()
+        self.cache.bytes()
     }
 
     pub fn awaited(&self) -> usize {
@@ -138,7 +131,7 @@ impl Registry {
     pub fn finish(&mut self, group: &Group, outcome: &Outcome) -> Vec<Waiter> {
         // A refusal found only by trying would cost as much again; a fault may not recur.
         if !outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Internal) {
-            self.cache.insert(group.clone(), outcome.clone());
+            self.cache.insert(group, outcome);
         }
         self.awaited.remove(group).map(|awaited| awaited.waiters).unwrap_or_default()
     }

@@ -8,6 +8,7 @@ mod methods;
 mod operator;
 mod plan;
 mod shortcuts;
+mod simd;
 pub mod slices;
 mod table;
 #[cfg(test)]

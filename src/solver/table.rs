@@ -119,17 +119,23 @@ impl Table {
         let Region { corner, height, width } = region;
         let (fold, zeros) = (self.fold, iter::repeat_n(zero, width as usize));
         let line = |axis, line| Some(fold.line(axis, view.line(axis, line)?));
+        // With the number of the row that it becomes across the diagonal.
+        let with_start = |column| (column, fold.number((column, 0)));
         let columns: Vec<_> =
-            (0..width).map(|at| line(Axis::Columns, corner.column + at)).collect();
+            (0..width).map(|at| line(Axis::Columns, corner.column + at).map(with_start)).collect();
         let mut spread = Vec::with_capacity((height * width) as usize);
         for row in corner.row..corner.row + height {
-            match line(Axis::Rows, row).filter(|_| !cells.is_empty()) {
-                None => spread.extend(zeros.clone()),
-                Some(row) => spread.extend(columns.iter().map(|column| {
-                    column
-                        .map_or(zero, |column| cells[fold.number(fold.below_diagonal(row, column))])
-                })),
-            }
+            let Some(row) = line(Axis::Rows, row).filter(|_| !cells.is_empty()) else {
+                spread.extend(zeros.clone());
+                continue;
+            };
+            let (start, last) =
+                (fold.number((row, 0)), if fold.diagonal { row } else { usize::MAX });
+            spread.extend(columns.iter().map(move |&column| match column {
+                Some((column, _)) if column <= last => cells[start + column],
+                Some((_, across)) => cells[across + row],
+                None => zero,
+            }));
         }
         spread
     }

@@ -4,7 +4,7 @@ use std::array;
 
 use pulp::Arch;
 
-use super::{operator::LANES, slices::share_out};
+use super::{operator::LANES, simd::vectorised, slices::share_out};
 
 /// Entries for one thread at a time. Fixed, because it sets the order of the sums.
 const CHUNK: usize = 16_384;
@@ -38,7 +38,8 @@ fn combine_chunk<const W: usize, const R: usize>(
     read: [&[f64]; R],
     update: &impl Fn(&mut [f64; W], [f64; R]) -> f64,
 ) -> f64 {
-    Arch::new().dispatch(
+    vectorised(
+        Arch::new(),
         #[inline(always)]
         || {
             let count = read[0].len() / LANES;

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-/// Its build takes 7 MiB, or 12 for a long walk, and its table 2.
+/// Its build takes about 7 MiB, and its table 2.
 fn large(variant: i64, k: i64) -> Query {
     let n = 740 + variant;
     Query { rules: rules(n, &[(-9, 0), (0, -9), (9, 9)]), ..query(n, k, 0, 0) }
@@ -19,7 +19,7 @@ fn endless(variant: i64) -> Query {
 
 #[tokio::test]
 async fn a_build_waits_for_memory_and_one_that_can_never_fit_is_refused() {
-    let server = server_with(|config| config.limits.memory_limit = 16 << 20).await;
+    let server = server_with(|config| config.limits.memory_limit = 10 << 20).await;
     let hog = Conversation::asking(&mut server.client().await, [endless(0)]).await;
     let leased = server.until_it("knight_leased_bytes", |bytes| bytes > 0.0).await;
     let mut waiting = Conversation::asking(&mut server.client().await, [large(1, 60)]).await;

@@ -31,6 +31,12 @@ fn every_named_piece_is_answered_on_huge_rectangles() {
     }
 }
 
+#[test]
+fn a_distribution_whose_tails_would_be_lost_is_refused_before_the_work() {
+    let refusal = Walk::on_board(1600).distribution(80_000, 0, 1).unwrap_err().to_string();
+    assert!(refusal.starts_with("the estimated work"), "{refusal}");
+}
+
 /// Once a table has settled, its logarithm falls by the same amount over each span of moves.
 #[test]
 fn any_moves_on_a_small_board_continue_what_stepping_began() {

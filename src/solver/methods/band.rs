@@ -11,6 +11,7 @@ use crate::{
     solver::{
         method::{Cost, Method, OVERHEAD, each_alone, reduced_board},
         operator::Stencil,
+        simd::vectorised,
         slices::Pauses,
         table::Table,
         wide::Wide,
@@ -77,7 +78,8 @@ impl Factors {
                         *factor
                     };
                     leak += &factor.term(leaks[earlier]);
-                    arch.dispatch(
+                    vectorised(
+                        arch,
                         #[inline(always)]
                         || {
                             rest.iter_mut()

@@ -54,7 +54,7 @@ fn cost(group: &Group, limits: &Limits) -> Option<Cost> {
     };
     let solves = match group.question {
         Question::ExpectedMoves => 1.0,
-        Question::MovesVariance => 3.0,
+        Question::MovesVariance => 5.0,
         _ => 2.0,
     };
     let products = solves * per_iteration * expected_iterations(group);
@@ -84,11 +84,15 @@ fn expected_iterations(group: &Group) -> f64 {
     };
     let crossing =
         Axis::BOTH.map(crossing).into_iter().filter(|jumps| jumps.is_finite()).fold(1.0, f64::max);
+    let unfolded = if Axis::BOTH.iter().all(|&axis| rules.moves.mirrors(axis)) { 1.5 } else { 3.0 };
     let winding = if rules.has(Mark::Wall) { 2.0 } else { 1.0 };
     30.0 + match (exit.is_finite(), rules.moves.drifts()) {
         (true, true) => exit,
-        (true, false) if rules.is_plain() => 3.0 * exit.sqrt(),
-        (true, false) => 8.0 * exit.sqrt(),
+        // Waves along the longer side converge last.
+        (true, false) if rules.is_plain() => {
+            (unfolded * crossing).clamp(3.0 * exit.sqrt(), 20.0 * exit.sqrt())
+        }
+        (true, false) => (3.0 * crossing).clamp(8.0 * exit.sqrt(), 20.0 * exit.sqrt()),
         (false, _) => 6.0 * winding * crossing,
     }
 }

@@ -23,7 +23,7 @@ use super::{
     square, step,
 };
 use crate::{
-    model::{Group, Limits, Question},
+    model::{Axis, Group, Limits, Question},
     solver::{
         method::{Cost, Method, cheapest, reduced_board},
         operator::Stencil,
@@ -51,6 +51,8 @@ const ABREAST_BYTES: f64 = (48 << 20) as f64;
 /// Forecasts of the error, as a share of what is allowed, that are nearly sure to pass and to fail.
 const SAFE: f64 = 1.0;
 const HOPELESS: f64 = 100.0;
+/// The same where the axes are independent, which makes the forecast sharp.
+const HOPELESS_IF_MIRRORED: f64 = 4.0;
 
 fn cost(group: &Group, limits: &Limits) -> Option<Cost> {
     if group.k < 2 * LEAST_MOVES || group.exact || !group.is_walk() {
@@ -62,8 +64,11 @@ fn cost(group: &Group, limits: &Limits) -> Option<Cost> {
     }
     let risk = forecast::risk(group, &stencil.moves)?;
     let fallback = cheapest(ANCHORS.fallbacks, group, limits);
+    let is_mirrored =
+        group.rules.is_plain() && Axis::BOTH.iter().all(|&axis| stencil.moves.mirrors(axis));
+    let hopeless = if is_mirrored { HOPELESS_IF_MIRRORED } else { HOPELESS };
     // A table that may be turned down is worth trying only if nothing else can have it.
-    if risk > if fallback.is_ok() { SAFE } else { HOPELESS } {
+    if risk > if fallback.is_ok() { SAFE } else { hopeless } {
         return None;
     }
     let own = stencil.memory(8.0 * (8.0 + 4.0 * (ANCHORS.abreast)(group) as f64));

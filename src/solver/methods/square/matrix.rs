@@ -3,6 +3,7 @@ use std::array;
 use pulp::Arch;
 
 use crate::solver::{
+    simd::vectorised,
     slices::pause,
     wide::{Wide, power_of_two},
 };
@@ -84,7 +85,8 @@ impl Matrix {
             let rows: Vec<Vec<_>> = (first..self.rows.min(first + TOGETHER)).map(terms).collect();
             for (panel, sums) in other.runs.chunks(other.rows).zip(runs.chunks_mut(self.rows)) {
                 for (terms, sum) in rows.iter().zip(&mut sums[first..]) {
-                    *sum = arch.dispatch(
+                    *sum = vectorised(
+                        arch,
                         #[inline(always)]
                         || combine(terms, panel),
                     );

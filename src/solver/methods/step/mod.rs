@@ -92,7 +92,8 @@ impl Spread {
         // Pockets between marks fade at their own rates, and far cells lag behind the front.
         let has_pockets = group.question == Question::Survival && rules.has_marks();
         let has_front = group.question != Question::Survival || rules.moves.drifts();
-        let spreads = has_front && crossing * bits_per_move > PLAIN_BITS as f64;
+        // A walk against the drift, or along a narrow board, advances far less than a stride a move.
+        let spreads = has_front && 4.0 * crossing * bits_per_move > PLAIN_BITS as f64;
         Self {
             likely: if spreads {
                 most

@@ -16,7 +16,7 @@ pub use registers::advance_in_registers;
 
 use self::task::{Piece, SumRows};
 use super::grid::Grid;
-use crate::solver::wide::Wide;
+use crate::solver::{simd::vectorised, wide::Wide};
 
 /// A kind of number that a layer can hold. The default is zero.
 pub trait Cell: Clone + Default + Send + Sync + for<'a> AddAssign<&'a Self> {
@@ -55,7 +55,8 @@ pub trait Cell: Clone + Default + Send + Sync + for<'a> AddAssign<&'a Self> {
         for first in (rows.start - rows.start % TOGETHER..rows.end).step_by(TOGETHER) {
             let rows = first.max(rows.start)..rows.end.min(first + TOGETHER);
             Self::sum_stencil(SumRows { grid, rows: rows.clone(), current, next: (sums, offset) });
-            grid.arch.dispatch(
+            vectorised(
+                grid.arch,
                 #[inline(always)]
                 || {
                     for entries in rows.clone().map(|row| grid.row(row)) {
