@@ -9,6 +9,8 @@ use tonic::transport::Channel;
 use super::{ClientError, ConnectOptions, v1 as current};
 use crate::{proto, v1};
 
+type Upgrade = fn(proto::QueryBatch) -> v1::QueryBatch;
+
 /// A connection to one server, or to a load balancer. Clones share it.
 ///
 /// Its methods are those of [`v1::Client`](current::Client), where they are described.
@@ -17,9 +19,7 @@ pub struct Client(current::Client);
 
 /// The replies to [`Client::solve_batches`]: exactly one per batch, in order.
 #[derive(Debug)]
-pub struct AnswerBatches<S>(
-    current::AnswerBatches<Map<S, fn(proto::QueryBatch) -> v1::QueryBatch>>,
-);
+pub struct AnswerBatches<S>(current::AnswerBatches<Map<S, Upgrade>>);
 
 /// The reply to [`Client::tables`] or [`Client::distribution`]: each value exactly once.
 #[derive(Debug)]

@@ -121,7 +121,8 @@ async fn the_ipv6_wildcard_takes_ipv4_unless_that_is_listed_too() {
 
 #[tokio::test]
 async fn extreme_settings_are_an_error_or_work() {
-    let refused: [(&str, fn(&mut ServerConfig)); 8] = [
+    type Change = fn(&mut ServerConfig);
+    let refused: [(&str, Change); 8] = [
         ("threads", |config| config.threads = Some(usize::MAX)),
         ("max_connections", |config| config.max_connections = usize::MAX),
         ("max_streams", |config| config.max_streams = usize::MAX),

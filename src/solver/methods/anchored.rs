@@ -20,6 +20,8 @@ use crate::{
 /// The moves from one anchor to the next cost at most this share of reaching one.
 const STEPPED_SHARE: f64 = 0.2;
 
+type Solving<'a> = BoxFuture<'a, Vec<Option<Start>>>;
+
 /// How a method reaches anchors.
 pub struct Anchors {
     /// The k that have the same anchor as the group's. The first is the anchor.
@@ -27,7 +29,7 @@ pub struct Anchors {
     /// How many anchors can share their work.
     pub abreast: fn(&Group) -> usize,
     /// The walk at each anchor or shortly before it; `None` where that is not accurate enough.
-    pub solve: for<'a> fn(&'a Group, &'a [u64], &'a Limits) -> BoxFuture<'a, Vec<Option<Start>>>,
+    pub solve: for<'a> fn(&'a Group, &'a [u64], &'a Limits) -> Solving<'a>,
     /// What takes over then.
     pub fallbacks: &'static [&'static Method],
 }

@@ -97,6 +97,7 @@ fn sum_first_rows<S: Simd, const ROWS: usize, const SPAN: usize>(simd: S, task: 
 
     let (mut left, mut here) =
         ([Pairs::OFF_BOARD; ROWS], Pairs::of_rows::<S, ROWS, SPAN>(simd, &sources, 0));
+    #[expect(clippy::needless_range_loop, reason = "it indexes each row, not `sums`")]
     for block in 0..last {
         let right = Pairs::of_rows::<S, ROWS, SPAN>(simd, &sources, block + 1);
         for row in 0..ROWS {
