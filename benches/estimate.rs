@@ -223,6 +223,7 @@ fn growth() {
 }
 
 fn main() {
+    support::allocator::return_memory_promptly();
     if is_chosen("estimate") {
         estimates(&Bench::new());
     }

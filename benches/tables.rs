@@ -126,6 +126,7 @@ fn other_rules(peers: &Peers) {
 }
 
 fn main() {
+    support::allocator::return_memory_promptly();
     let peers = Peers::start();
     println!("| Work | Ours | Against | Theirs | Ratio |\n|---|---|---|---|---|");
     for (n, k, repeats) in [(25, 100, 500), (256, 256, 5), (1000, 1000, 1)] {

@@ -106,6 +106,7 @@ fn right_answers(queries: &[[i64; 4]]) -> Vec<f64> {
 }
 
 fn main() {
+    support::allocator::return_memory_promptly();
     let (servers, runtime) = (Runtime::new().unwrap(), &Runtime::new().unwrap());
     let queries = &*classic_queries().leak();
     let real = Workload { runtime, queries, expected: right_answers(queries) };

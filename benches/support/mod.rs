@@ -2,16 +2,14 @@
 
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
+#[path = "../../src/cli/allocator.rs"]
+pub mod allocator;
 #[path = "../../tests/support/mod.rs"]
 mod shared;
 
 use std::{env, time::Instant};
 
 pub use shared::*;
-
-/// The one that `knight` runs on.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Runs the contestants in turn for `rounds` rounds, after one to warm up. Each returns its time
 /// in seconds, and the result is the median of each.

@@ -1,5 +1,6 @@
 //! The commands, and how their failures become one line and an exit status.
 
+mod allocator;
 mod ask;
 mod batch;
 mod connection;
@@ -67,6 +68,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    allocator::return_memory_promptly();
     let failure = match Cli::try_parse() {
         Ok(cli) => match run(cli.command) {
             Ok(status) => return status,
