@@ -2,9 +2,10 @@
 
 use std::{
     convert::Infallible,
-    io::{self, Cursor},
-    pin::pin,
+    io::{self, Cursor, IoSlice},
+    pin::{Pin, pin},
     sync::Arc,
+    task::{Context, Poll},
     time::Duration,
 };
 
@@ -29,6 +30,7 @@ const FRAME_BYTES: u32 = 64 << 10;
 
 /// For TLS, and again for the HTTP/2 preface. Keepalive starts only after both.
 const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(10);
+const LINGER: Duration = Duration::from_secs(5);
 const PREFACE: &[u8; 24] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 const HTTP1_REFUSAL: &[u8] =
     b"HTTP/1.1 415 Unsupported Media Type\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
@@ -62,8 +64,18 @@ pub async fn serve(
             .await
             .map(drop);
     }
-    let io = TokioIo::new(tokio::io::join(Cursor::new(preface).chain(reader), writer));
+    let io = tokio::io::join(Cursor::new(preface).chain(&mut reader), LeftOpen(&mut writer));
+    converse(shared, io).await?;
+    if shared.shutdown.draining.is_cancelled() {
+        // The peer hangs up first, or a proxy that still holds the last reply may cut it short.
+        let mut sink = tokio::io::sink();
+        let hung_up = timeout(LINGER, tokio::io::copy(&mut reader, &mut sink));
+        shared.shutdown.closing.run_until_cancelled(hung_up).await;
+    }
+    writer.shutdown().await
+}
 
+async fn converse(shared: &Arc<Shared>, io: impl AsyncRead + AsyncWrite + Unpin) -> io::Result<()> {
     let peer = shared.new_peer();
     let service =
         service_fn(|request| layers::handle(peer.clone(), request).map(Ok::<_, Infallible>));
@@ -80,7 +92,7 @@ pub async fn serve(
         .keep_alive_interval(shared.config.keepalive)
         .keep_alive_timeout(shared.config.keepalive);
 
-    let mut connection = pin!(builder.serve_connection(io, service));
+    let mut connection = pin!(builder.serve_connection(TokioIo::new(io), service));
     if let Some(result) = shared.shutdown.draining.run_until_cancelled(connection.as_mut()).await {
         return result.map_err(io::Error::other);
     }
@@ -92,4 +104,37 @@ async fn handshake<T>(shared: &Shared, step: impl Future<Output = io::Result<T>>
     let finished =
         shared.shutdown.draining.run_until_cancelled(timeout(HANDSHAKE_PATIENCE, step)).await;
     finished.ok_or(io::ErrorKind::ConnectionAborted)??
+}
+
+/// A writer that hyper cannot shut down.
+struct LeftOpen<W>(W);
+
+impl<W: AsyncWrite + Unpin> AsyncWrite for LeftOpen<W> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write(context, bytes)
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        slices: &[IoSlice],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write_vectored(context, slices)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.0.is_write_vectored()
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_flush(context)
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        self.poll_flush(context)
+    }
 }
