@@ -169,3 +169,11 @@ pub fn mean_exit_bound(Group { board, rules, .. }: &Group) -> f64 {
     });
     bounds.fold(f64::INFINITY, f64::min)
 }
+
+/// The board's longer side, in typical jumps.
+pub fn crossing_moves(group: &Group, moves: &MoveSet) -> f64 {
+    let along = |axis: Axis| {
+        axis.pick(group.board.rows, group.board.columns) as f64 / moves.mean_square(axis).sqrt()
+    };
+    Axis::BOTH.map(along).into_iter().filter(|jumps| jumps.is_finite()).fold(1.0, f64::max)
+}

@@ -18,7 +18,7 @@ use crate::{
     solver::{
         method::{Cost, Method, OVERHEAD, PER_CELL, each_alone, reduced_board},
         operator::Stencil,
-        shortcuts::mean_exit_bound,
+        shortcuts::{crossing_moves, mean_exit_bound},
         table::Table,
     },
 };
@@ -78,12 +78,8 @@ fn cost(group: &Group, limits: &Limits) -> Option<Cost> {
 }
 
 fn expected_iterations(group: &Group) -> f64 {
-    let (Group { board, rules, .. }, exit) = (group, mean_exit_bound(group));
-    let crossing = |axis: Axis| {
-        axis.pick(board.rows, board.columns) as f64 / rules.moves.mean_square(axis).sqrt()
-    };
-    let crossing =
-        Axis::BOTH.map(crossing).into_iter().filter(|jumps| jumps.is_finite()).fold(1.0, f64::max);
+    let (rules, exit) = (&group.rules, mean_exit_bound(group));
+    let crossing = crossing_moves(group, &rules.moves);
     let unfolded = if Axis::BOTH.iter().all(|&axis| rules.moves.mirrors(axis)) { 1.5 } else { 3.0 };
     let winding = if rules.has(Mark::Wall) { 2.0 } else { 1.0 };
     30.0 + match (exit.is_finite(), rules.moves.drifts()) {

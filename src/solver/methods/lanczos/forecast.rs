@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use crate::{
     model::{Axis, Group, Limits, Mark, MoveSet, Question},
-    solver::operator::Stencil,
+    solver::{operator::Stencil, shortcuts::crossing_moves},
 };
 
 /// The last moves are stepped, which smooths away the rounding noise.
@@ -17,14 +17,6 @@ const OVERSHOOT: f64 = 0.86;
 /// The share of the promise that rounding may take. The rest is for the error of the eigenvalue.
 pub fn allowed_error(k: u64) -> f64 {
     (0.5e-12 + 3e-15 * k as f64).min(1e-3)
-}
-
-/// The board's longer side, in typical jumps.
-pub fn crossing_moves(group: &Group, moves: &MoveSet) -> f64 {
-    let along = |axis: Axis| {
-        axis.pick(group.board.rows, group.board.columns) as f64 / moves.mean_square(axis).sqrt()
-    };
-    Axis::BOTH.map(along).into_iter().filter(|jumps| jumps.is_finite()).fold(1.0, f64::max)
 }
 
 /// The degree of a polynomial that matches x^(k/2) on [0, 1] to a double's precision.
