@@ -37,7 +37,7 @@ def test_no_squares_are_no_marks(client, pits):
         (Rules(moves=[(1, 2, 3, 4)]), TypeError, "or a (row, column, weight) triple"),
         (Rules(walls=(1, 2)), ValueError, "walls must be (row, column) pairs"),
         (Rules(walls=iter(PAIRS)), TypeError, "walls must be (row, column) pairs"),
-        (Rules(pits=[(1, 2.0)]), TypeError, "pits[0, 1] must be an integer"),
+        (Rules(pits=[(1, 2.5)]), TypeError, "pits[0, 1] must be an integer"),
         (Rules(pits=np.eye(3, dtype=int)), ValueError, "not integers of shape (3, 3)"),
         (Rules(targets=np.ones(3, bool)), ValueError, "must have two dimensions"),
         (Rules(targets=np.ma.array(MASK, mask=MASK)), ValueError, "targets has masked entries"),

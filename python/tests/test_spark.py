@@ -1,5 +1,6 @@
 """Spark with two executor processes, against real servers."""
 
+import itertools
 import math
 import os
 import subprocess
@@ -18,7 +19,7 @@ from pyspark.sql.functions import spark_partition_id
 import knight
 import reference
 from chain import Chain
-from knight.spark import with_answers
+from knight.spark import tables, with_answers
 from processes import KNIGHT, PATIENCE, ROOT, Server, wait_until
 from reference import assert_close
 
@@ -213,13 +214,134 @@ def test_bad_options_are_refused_on_the_driver(spark, options, message):
     [
         (["3 n", "0 row", "0 column"], ValueError, "need one column 'k'"),
         (["3 n", "1 k", "2 K", "0 row", "0 column"], ValueError, "need one column 'k'"),
-        (["3 n", "2.5D k", "0 row", "0 column"], TypeError, "'k' must hold integers, not double"),
+        (["3 n", "'2' k", "0 row", "0 column"], TypeError, "'k' must hold integers, not string"),
+        (["3 n", "2 k", "0 row", "0 column", "interval 1 year age"], TypeError, "column 'age'"),
         (["3 n", "2 k", "0 row", "0 column", "0 error"], ValueError, "already have .* 'error'"),
     ],
 )
 def test_bad_columns_are_refused_on_the_driver(spark, columns, error, message):
     with pytest.raises(error, match=message):
         with_answers(spark.range(1).selectExpr(*columns), binary=KNIGHT)
+
+
+def test_floats_are_answered_only_where_they_are_exact(spark, server):
+    rows = [(0, 3.0, 2.0), (1, 2.0**60, 2.0), (2, 1e300, 2.0), (3, 3.5, 2.0), (4, math.nan, 2.0)]
+    rows += [(5, 3.0, 2.0**24), (6, None, 2.0)]
+    queries = spark.createDataFrame(rows, "id int, n double, k float").coalesce(1)
+    output = by_id(with_answers(queries.selectExpr("*", "0 row", "0 column"), server.address))
+
+    assert output["probability"].to_pylist() == [0.0625] + [None] * 6
+    np.testing.assert_array_equal(output["n"], np.array([row[1] for row in rows], float))
+    causes = [str(2**60), "lost digits", "float 3.5", "float nan", "2**24", "n is null"]
+    for cause, error in zip(causes, output["error"].to_pylist()[1:], strict=True):
+        assert cause in error
+
+
+def test_other_columns_come_out_as_they_went_in(spark, server):
+    values = [
+        "timestamp'9999-12-31 23:59:59.999999Z'",
+        "timestamp'0001-01-01 00:00:00Z'",
+        "timestamp_ntz'9999-12-31 23:59:59.999999'",
+        "date'1582-10-10'",
+        "array(named_struct('until', timestamp'9999-12-31 00:00:00Z'))",
+        "interval '106751991 04:00:54.775807' day to second",
+        "9223372036854775807L",
+        "1234567890123456789012345678.0123456789BD",
+        "double('-0.0')",
+        "x'00ff'",
+        """parse_json('{"a": [1]}')""",
+    ]
+    kept = [f"if(id = 0, {value}, null) c{i}" for i, value in enumerate(values)]
+    queries = spark.range(2, numPartitions=1).selectExpr(
+        "id", "3 n", "2 k", "0 row", "0 column", *kept
+    )
+    answers = with_answers(queries, server.address).select(queries.columns)
+
+    def as_text(frame):
+        # Spark prints them, since Python's own types could hide a change.
+        return sorted(
+            frame.select([frame[name].cast("string") for name in frame.columns]).collect()
+        )
+
+    assert answers.dtypes == queries.dtypes
+    assert as_text(answers) == as_text(queries)
+
+
+def test_rules_that_follow_the_board(spark, server):
+    rules = knight.Rules(piece="rook", targets="a3")
+    queries = spark.createDataFrame([(3, 0), (4, 0), (2, 0), (18, 0), (4, 9)], ["n", "column"])
+    queries = queries.coalesce(1).selectExpr(
+        "monotonically_increasing_id() id", "*", "2 row", "1 k"
+    )
+    output = by_id(with_answers(queries, server.address, quantity="arrival", rules=rules))
+
+    assert_close(output["probability"][:2].to_numpy(), [1 / 8, 1 / 12])
+    causes = ["a3, which is not on a board of 2 x 2", "over 64 moves", "column"]
+    for cause, error in zip(causes, output["error"].to_pylist()[2:], strict=True):
+        assert cause in error
+
+
+def in_order(table):
+    return table.sort_by([(name, "ascending") for name in table.column_names[:-2]])
+
+
+def test_tables_are_the_rows_that_precompute_writes(spark, tmp_path):
+    command = [KNIGHT, "precompute", "--n=1..9", "--k=0..5", f"--output={tmp_path}/tables"]
+    subprocess.run(command, check=True, timeout=PATIENCE)
+    written = in_order(pq.read_table(tmp_path / "tables"))
+    # Several tables to a part on the small boards, and bands of rows on the large.
+    frame = tables(spark, range(1, 10), range(6), binary=KNIGHT, rows_per_task=79)
+    output = in_order(frame.coalesce(2).toArrow())
+
+    assert output.schema.types == written.schema.types
+    assert output.to_pydict() == written.to_pydict()
+    queries = (output[name].to_numpy() for name in ["n", "k", "row", "column"])
+    assert_close(output["probability"].to_numpy(), reference.lookup(*queries))
+
+
+@pytest.mark.parametrize(
+    ("quantity", "k", "answer"),
+    [("arrival", [7, 2.0, 3, 7], "probability"), ("moves_variance", None, "moves_variance")],
+)
+def test_tables_of_other_quantities(spark, server, quantity, k, answer):
+    game = {"width": 4, "edges": "legal"}
+    rules = knight.Rules(piece="wazir", targets="a1", **game)
+    options = {"quantity": quantity, "rules": rules, "region": (1, 2, 2, 2)}
+    output = in_order(tables(spark, [4, 3], k, server.address, **options).toArrow())
+
+    ks = [(2,), (3,), (7,)] if k else [()]
+    keys, expected = [], []
+    for n, each_k, row, column in itertools.product([3, 4], ks, [1, 2], [2, 3]):
+        moves = [(0, 1), (1, 0), (0, -1), (-1, 0)]
+        chain = Chain(n, knight.Rules(moves=moves, targets=[(n - 1, 0)], **game))
+        keys.append((n, *each_k, row, column))
+        expected.append(getattr(chain, quantity)(*each_k)[row, column])
+    assert output.column_names == ["n", *["k"] * bool(k), "row", "column", answer, f"log_{answer}"]
+    assert [tuple(row.values())[:-2] for row in output.to_pylist()] == keys
+    assert_close(output[answer].to_numpy(), expected, 1e-12)
+    assert_close(np.exp(output[f"log_{answer}"].to_numpy()), expected, 1e-12)
+
+
+def test_tables_lose_and_double_nothing_when_a_server_is_killed(spark):
+    n, k, side = range(100, 148), range(200, 210), 20
+    with Server() as victim, Server() as survivor, ThreadPoolExecutor(1) as pool:
+        frame = tables(spark, n, k, [victim.address, survivor.address], region=(0, 0, side, side))
+        job = pool.submit(frame.toArrow)
+        wait_until(lambda: victim.info().groups_solved or job.done(), "the job to start")
+        victim.kill()
+        output = in_order(job.result())
+        # The survivor's own share is about half, so the kill came in the middle of the job.
+        assert survivor.info().groups_solved > 0.7 * len(n)
+
+    keys = np.stack([output[name] for name in ["n", "k", "row", "column"]], axis=1)
+    np.testing.assert_array_equal(keys, list(itertools.product(n, k, range(side), range(side))))
+    expected = [list(reference.survivals_in_floats(each, k[-1]))[k[0] :] for each in n]
+    expected = np.ravel([np.array(board)[:, :side, :side] for board in expected])
+    assert_close(output["probability"].to_numpy(), expected, 1e-12)
+
+
+def test_no_boards_give_no_rows(spark, nobody):
+    assert tables(spark, [], 3, nobody).collect() == []
 
 
 def test_the_parquet_job(environment, tmp_path):

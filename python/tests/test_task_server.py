@@ -3,12 +3,14 @@
 import pytest
 
 import knight
-from knight.spark._process import local_server
+from knight._transport import Settings
+from knight.spark._servers import Servers
 from processes import KNIGHT
 
 
 def serve_one_query():
-    with local_server(KNIGHT, threads=1) as address, knight.Client(address, retry_for=0) as client:
+    address_of_own_server = Servers(None, KNIGHT, Settings(None, None, None, 0))._start()
+    with address_of_own_server as address, knight.Client(address, retry_for=0) as client:
         assert client.survival(3, 2, 0, 0) == 0.0625
         return client.info()
 

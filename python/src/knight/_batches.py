@@ -1,5 +1,6 @@
 """Arrays of queries, answered through SolveBatch."""
 
+import itertools
 import math
 import threading
 from collections.abc import Iterator, Mapping
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from knight._codec import Reply, encode_lists
 from knight._errors import BatchError, QueryError
+from knight._game import Game
 from knight._integers import integers
 from knight._support import newer_features
 from knight._transport import Attempt, Transport
@@ -22,6 +24,9 @@ BATCH_QUERIES = 16_384
 # As many as the server takes in before it stops reading. Past that, a proxy can leave our window
 # updates queued behind the unread batches, and each side waits for the other.
 UNANSWERED_BATCHES = 4
+
+# Which of the queries, counted in row-major order.
+_Positions = slice | NDArray[np.intp]
 
 
 class Queries:
@@ -37,17 +42,38 @@ class Queries:
         self.size = math.prod(self.shape)
         self.arrays = arrays
 
-    def lists(self, start: int, stop: int) -> Mapping[str, NDArray[np.integer[Any]]]:
-        """The fields of a QueryBatch for the queries from `start` up to `stop`."""
-        return {name: self._list(array, start, stop) for name, array in self.arrays.items()}
+    def lists(self, positions: _Positions) -> Mapping[str, NDArray[np.integer[Any]]]:
+        """The fields of a QueryBatch for these queries."""
+        return {name: self._list(array, positions) for name, array in self.arrays.items()}
 
-    def _list(self, array: NDArray[np.integer[Any]], start: int, stop: int) -> NDArray[Any]:
+    def _list(self, array: NDArray[np.integer[Any]], positions: _Positions) -> NDArray[Any]:
         if array.size == 1:
             return array.ravel()
-        return _flat_slice(np.broadcast_to(array, self.shape), start, min(stop, self.size))
+        whole = np.broadcast_to(array, self.shape)
+        if isinstance(positions, slice):
+            return _flat_slice(whole, positions.start, min(positions.stop, self.size))
+        return whole.flat[positions]
 
     def __getitem__(self, position: int) -> dict[str, int]:
-        return {name: one.item() for name, one in self.lists(position, position + 1).items()}
+        return {name: one.item() for name, one in self.lists(slice(position, position + 1)).items()}
+
+    def in_order(self) -> list[_Positions]:
+        """Batches of consecutive queries."""
+        return [slice(at, at + BATCH_QUERIES) for at in range(0, self.size, BATCH_QUERIES)]
+
+    def by_board(self) -> Iterator[tuple[int, list[_Positions]]]:
+        """Each n, with batches that hold no other."""
+        if not self.size:
+            return
+        n = self.arrays["n"]
+        if n.min() == n.max():
+            yield int(n.min()), self.in_order()
+            return
+        n = np.broadcast_to(n, self.shape).ravel()
+        order = np.argsort(n, kind="stable")
+        for board in np.split(order, np.flatnonzero(np.diff(n[order])) + 1):
+            starts = range(0, len(board), BATCH_QUERIES)
+            yield int(n[board[0]]), [board[at : at + BATCH_QUERIES] for at in starts]
 
 
 def _flat_slice(array: NDArray[Any], start: int, stop: int) -> NDArray[Any]:
@@ -72,15 +98,20 @@ class Answers:
     first_failure: tuple[int, pb.QueryError] | None = None
 
 
-def solve(transport: Transport, queries: Queries, template: pb.QueryBatch) -> Answers:
-    """Answers `queries`, with the quantity, rules and `with_log` of `template`."""
-    starts = range(0, queries.size, BATCH_QUERIES)
-    shared_fields = template.SerializeToString()
+def solve(transport: Transport, queries: Queries, template: pb.QueryBatch, game: Game) -> Answers:
+    """Answers `queries`, with the quantity and `with_log` of `template`."""
+    plan: list[tuple[_Positions, bytes]] = []
+    features: dict[str, None] = {}
+    for n, board_batches in queries.by_board() if game.varies else [(0, queries.in_order())]:
+        shared = pb.QueryBatch(rules=game.on(n))
+        shared.MergeFrom(template)
+        features |= dict.fromkeys(newer_features(shared))
+        plan += zip(board_batches, itertools.repeat(shared.SerializeToString()))
 
     def batches(done: int, room: threading.Semaphore) -> Iterator[bytes]:
-        for start in starts[done:]:
+        for positions, shared_fields in plan[done:]:
             room.acquire()
-            yield encode_lists(queries.lists(start, start + BATCH_QUERIES)) + shared_fields
+            yield encode_lists(queries.lists(positions)) + shared_fields
 
     def resume(attempt: Attempt, done: int) -> Iterator[Reply[pb.AnswerBatch]]:
         room = threading.Semaphore(UNANSWERED_BATCHES)
@@ -91,22 +122,24 @@ def solve(transport: Transport, queries: Queries, template: pb.QueryBatch) -> An
             yield reply
 
     answers = Answers(np.empty(queries.size), np.empty(queries.size if template.with_log else 0))
-    replies = transport.fetch(len(starts), resume, newer_features(template))
-    for start, reply in zip(starts, replies, strict=True):
-        span = slice(start, start + BATCH_QUERIES)
-        answers.values[span] = reply.values
-        answers.log_values[span] = reply.log_values
-        if reply.rest.failures and answers.first_failure is None:
-            first = min(reply.rest.failures, key=lambda failure: failure.indices[0])
-            answers.first_failure = (start + first.indices[0], first.error)
+    replies = transport.fetch(len(plan), resume, list(features))
+    for (positions, _), reply in zip(plan, replies, strict=True):
+        answers.values[positions] = reply.values
+        if template.with_log:
+            answers.log_values[positions] = reply.log_values
+        for failure in reply.rest.failures:
+            at = failure.indices[0]
+            position = positions.start + at if isinstance(positions, slice) else int(positions[at])
+            if answers.first_failure is None or position < answers.first_failure[0]:
+                answers.first_failure = (position, failure.error)
     return answers
 
 
 def solve_or_raise(
-    transport: Transport, queries: Queries, template: pb.QueryBatch
+    transport: Transport, queries: Queries, template: pb.QueryBatch, game: Game
 ) -> float | NDArray[np.float64]:
     """Like `solve`, in the shape of the queries: a float for scalars."""
-    answers = solve(transport, queries, template)
+    answers = solve(transport, queries, template, game)
     values = (answers.log_values if template.with_log else answers.values).reshape(queries.shape)
     if answers.first_failure is None:
         return values if queries.shape else values.item()

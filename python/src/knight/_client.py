@@ -11,15 +11,16 @@ from knight import _batches, _tables
 from knight._batches import Queries
 from knight._channels import addresses
 from knight._exact import fraction
-from knight._game import Region, Rules, encode_region, encode_rules
-from knight._integers import integer
+from knight._game import Game, Rules
+from knight._integers import Whole, integer
+from knight._names import Name, locate
 from knight._quantities import Quantity, encode_quantity
+from knight._region import RegionLike, encode_region
 from knight._support import newer_features
 from knight._tls import Tls
 from knight._transport import Settings, Transport
 from knight.v1 import knight_pb2 as pb
 
-_Int = int | np.integer[Any]
 _T = TypeVar("_T")
 
 
@@ -58,10 +59,10 @@ class Client:
     @overload
     def survival(
         self,
-        n: _Int,
-        k: _Int,
-        row: _Int,
-        column: _Int,
+        n: Whole,
+        k: Whole,
+        row: Whole | str,
+        column: Whole | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
@@ -72,7 +73,7 @@ class Client:
         n: ArrayLike,
         k: ArrayLike,
         row: ArrayLike,
-        column: ArrayLike,
+        column: ArrayLike | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
@@ -82,25 +83,25 @@ class Client:
         n: ArrayLike,
         k: ArrayLike,
         row: ArrayLike,
-        column: ArrayLike,
+        column: ArrayLike | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
     ) -> float | NDArray[np.float64]:
         """The probability that the walk from (row, column) has not ended after k moves.
 
-        The arguments broadcast. `log` gives the natural logarithm, which neither underflows nor
-        overflows.
+        The arguments broadcast. A name such as "e4" may stand for the row and the column. `log`
+        gives the natural logarithm, which neither underflows nor overflows.
         """
         return self._solve("survival", rules, log, n=n, k=k, row=row, column=column)
 
     @overload
     def arrival(
         self,
-        n: _Int,
-        k: _Int | None,
-        row: _Int,
-        column: _Int,
+        n: Whole,
+        k: Whole | None,
+        row: Whole | str,
+        column: Whole | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
@@ -111,7 +112,7 @@ class Client:
         n: ArrayLike,
         k: ArrayLike | None,
         row: ArrayLike,
-        column: ArrayLike,
+        column: ArrayLike | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
@@ -121,7 +122,7 @@ class Client:
         n: ArrayLike,
         k: ArrayLike | None,
         row: ArrayLike,
-        column: ArrayLike,
+        column: ArrayLike | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
@@ -131,14 +132,20 @@ class Client:
 
     @overload
     def expected_moves(
-        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None, log: bool = False
+        self,
+        n: Whole,
+        row: Whole | str,
+        column: Whole | None = None,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
     ) -> float: ...
     @overload
     def expected_moves(
         self,
         n: ArrayLike,
         row: ArrayLike,
-        column: ArrayLike,
+        column: ArrayLike | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
@@ -147,7 +154,7 @@ class Client:
         self,
         n: ArrayLike,
         row: ArrayLike,
-        column: ArrayLike,
+        column: ArrayLike | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
@@ -160,14 +167,20 @@ class Client:
 
     @overload
     def moves_variance(
-        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None, log: bool = False
+        self,
+        n: Whole,
+        row: Whole | str,
+        column: Whole | None = None,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
     ) -> float: ...
     @overload
     def moves_variance(
         self,
         n: ArrayLike,
         row: ArrayLike,
-        column: ArrayLike,
+        column: ArrayLike | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
@@ -176,7 +189,7 @@ class Client:
         self,
         n: ArrayLike,
         row: ArrayLike,
-        column: ArrayLike,
+        column: ArrayLike | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
@@ -186,14 +199,20 @@ class Client:
 
     @overload
     def return_moves(
-        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None, log: bool = False
+        self,
+        n: Whole,
+        row: Whole | str,
+        column: Whole | None = None,
+        *,
+        rules: Rules | None = None,
+        log: bool = False,
     ) -> float: ...
     @overload
     def return_moves(
         self,
         n: ArrayLike,
         row: ArrayLike,
-        column: ArrayLike,
+        column: ArrayLike | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
@@ -202,7 +221,7 @@ class Client:
         self,
         n: ArrayLike,
         row: ArrayLike,
-        column: ArrayLike,
+        column: ArrayLike | None = None,
         *,
         rules: Rules | None = None,
         log: bool = False,
@@ -211,13 +230,25 @@ class Client:
         return self._solve("return_moves", rules, log, n=n, row=row, column=column)
 
     def exact_survival(
-        self, n: _Int, k: _Int, row: _Int, column: _Int, *, rules: Rules | None = None
+        self,
+        n: Whole,
+        k: Whole,
+        row: Whole | str,
+        column: Whole | None = None,
+        *,
+        rules: Rules | None = None,
     ) -> Fraction:
         """`survival` for one square, without rounding."""
         return cast(Fraction, self._exact("survival", rules, n=n, k=k, row=row, column=column))
 
     def exact_arrival(
-        self, n: _Int, k: _Int | None, row: _Int, column: _Int, *, rules: Rules | None = None
+        self,
+        n: Whole,
+        k: Whole | None,
+        row: Whole | str,
+        column: Whole | None = None,
+        *,
+        rules: Rules | None = None,
     ) -> Fraction:
         """`arrival` for one square, without rounding."""
         answer = self._exact("arrival", rules, n=n, **_given(k=k), row=row, column=column)
@@ -225,37 +256,37 @@ class Client:
 
     @overload
     def exact_expected_moves(
-        self, n: _Int, row: _Int, column: _Int, *, rules: None = None
+        self, n: Whole, row: Whole | str, column: Whole | None = None, *, rules: None = None
     ) -> Fraction: ...
     @overload
     def exact_expected_moves(
-        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None
+        self, n: Whole, row: Whole | str, column: Whole | None = None, *, rules: Rules | None
     ) -> Fraction | float: ...
     def exact_expected_moves(
-        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None
+        self, n: Whole, row: Whole | str, column: Whole | None = None, *, rules: Rules | None = None
     ) -> Fraction | float:
         """`expected_moves` for one square, as a Fraction or `math.inf`."""
         return self._exact("expected_moves", rules, n=n, row=row, column=column)
 
     def exact_moves_variance(
-        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None
+        self, n: Whole, row: Whole | str, column: Whole | None = None, *, rules: Rules | None = None
     ) -> Fraction | float:
         """`moves_variance` for one square, as a Fraction or `math.inf`."""
         return self._exact("moves_variance", rules, n=n, row=row, column=column)
 
     def exact_return_moves(
-        self, n: _Int, row: _Int, column: _Int, *, rules: Rules | None = None
+        self, n: Whole, row: Whole | str, column: Whole | None = None, *, rules: Rules | None = None
     ) -> Fraction | float:
         """`return_moves` for one square, as a Fraction or `math.inf`."""
         return self._exact("return_moves", rules, n=n, row=row, column=column)
 
     def survival_table(
         self,
-        n: _Int,
-        k: _Int,
+        n: Whole,
+        k: Whole,
         *,
         rules: Rules | None = None,
-        region: Region | None = None,
+        region: RegionLike | None = None,
         log: bool = False,
         exact: bool = False,
     ) -> NDArray[Any]:
@@ -268,12 +299,12 @@ class Client:
 
     def survival_tables(
         self,
-        n: _Int,
-        k: _Int,
-        last_k: _Int,
+        n: Whole,
+        k: Whole,
+        last_k: Whole,
         *,
         rules: Rules | None = None,
-        region: Region | None = None,
+        region: RegionLike | None = None,
         log: bool = False,
         exact: bool = False,
     ) -> Iterator[NDArray[Any]]:
@@ -283,11 +314,11 @@ class Client:
 
     def arrival_table(
         self,
-        n: _Int,
-        k: _Int | None,
+        n: Whole,
+        k: Whole | None,
         *,
         rules: Rules | None = None,
-        region: Region | None = None,
+        region: RegionLike | None = None,
         log: bool = False,
         exact: bool = False,
     ) -> NDArray[Any]:
@@ -297,12 +328,12 @@ class Client:
 
     def arrival_tables(
         self,
-        n: _Int,
-        k: _Int,
-        last_k: _Int,
+        n: Whole,
+        k: Whole,
+        last_k: Whole,
         *,
         rules: Rules | None = None,
-        region: Region | None = None,
+        region: RegionLike | None = None,
         log: bool = False,
         exact: bool = False,
     ) -> Iterator[NDArray[Any]]:
@@ -312,10 +343,10 @@ class Client:
 
     def expected_moves_table(
         self,
-        n: _Int,
+        n: Whole,
         *,
         rules: Rules | None = None,
-        region: Region | None = None,
+        region: RegionLike | None = None,
         log: bool = False,
         exact: bool = False,
     ) -> NDArray[Any]:
@@ -325,10 +356,10 @@ class Client:
 
     def moves_variance_table(
         self,
-        n: _Int,
+        n: Whole,
         *,
         rules: Rules | None = None,
-        region: Region | None = None,
+        region: RegionLike | None = None,
         log: bool = False,
         exact: bool = False,
     ) -> NDArray[Any]:
@@ -338,10 +369,10 @@ class Client:
 
     def return_moves_table(
         self,
-        n: _Int,
+        n: Whole,
         *,
         rules: Rules | None = None,
-        region: Region | None = None,
+        region: RegionLike | None = None,
         log: bool = False,
         exact: bool = False,
     ) -> NDArray[Any]:
@@ -351,13 +382,13 @@ class Client:
 
     def distribution(
         self,
-        n: _Int,
-        k: _Int,
-        row: _Int,
-        column: _Int,
+        n: Whole,
+        k: Whole,
+        row: Whole | str,
+        column: Whole | None = None,
         *,
         rules: Rules | None = None,
-        region: Region | None = None,
+        region: RegionLike | None = None,
         log: bool = False,
         exact: bool = False,
     ) -> NDArray[Any]:
@@ -370,14 +401,14 @@ class Client:
 
     def distributions(
         self,
-        n: _Int,
-        k: _Int,
-        last_k: _Int,
-        row: _Int,
-        column: _Int,
+        n: Whole,
+        k: Whole,
+        last_k: Whole,
+        row: Whole | str,
+        column: Whole | None = None,
         *,
         rules: Rules | None = None,
-        region: Region | None = None,
+        region: RegionLike | None = None,
         log: bool = False,
         exact: bool = False,
     ) -> Iterator[NDArray[Any]]:
@@ -389,13 +420,13 @@ class Client:
 
     def estimate(
         self,
-        n: _Int,
-        k: _Int | None = None,
-        last_k: _Int | None = None,
+        n: Whole,
+        k: Whole | None = None,
+        last_k: Whole | None = None,
         *,
         quantity: Quantity = "survival",
         rules: Rules | None = None,
-        region: Region | None = None,
+        region: RegionLike | None = None,
         log: bool = False,
         exact: bool = False,
     ) -> pb.Cost:
@@ -419,23 +450,19 @@ class Client:
         return info
 
     def _solve(
-        self, quantity: Quantity, rules: Rules | None, log: bool, **given: ArrayLike
+        self, quantity: Quantity, rules: Rules | None, log: bool, **given: Any
     ) -> float | NDArray[np.float64]:
-        queries = Queries(**given)
-        template = pb.QueryBatch(
-            quantity=encode_quantity(quantity),
-            rules=encode_rules(rules, queries.arrays["n"]),
-            with_log=log,
-        )
-        return _batches.solve_or_raise(self._transport, queries, template)
+        game = Game(rules)
+        if given["column"] is None:
+            given["row"], given["column"] = locate("row", given["row"], given["n"], game.width)
+        template = pb.QueryBatch(quantity=encode_quantity(quantity), with_log=log)
+        return _batches.solve_or_raise(self._transport, Queries(**given), template, game)
 
-    def _exact(self, quantity: Quantity, rules: Rules | None, **given: _Int) -> Fraction | float:
-        numbers = _checked(given)
+    def _exact(self, quantity: Quantity, rules: Rules | None, **given: object) -> Fraction | float:
+        game = Game(rules)
+        numbers = _checked(given, game)
         query = pb.Query(
-            quantity=encode_quantity(quantity),
-            rules=encode_rules(rules, numbers["n"]),
-            exact=True,
-            **numbers,
+            quantity=encode_quantity(quantity), rules=game.on(numbers["n"]), exact=True, **numbers
         )
         (answer,) = self._transport.fetch(
             1,
@@ -450,33 +477,43 @@ def _given(**optional: _T | None) -> dict[str, _T]:
     return {name: value for name, value in optional.items() if value is not None}
 
 
-def _checked(numbers: dict[str, _Int]) -> dict[str, Any]:
+def _checked(numbers: dict[str, object], game: Game) -> dict[str, Any]:
+    if "column" in numbers and numbers["column"] is None:
+        n = integer("n", numbers["n"])
+        row, column = Name.read("row", numbers["row"]).on("row", n, game.columns(n))
+        numbers = numbers | {"row": row, "column": column}
     return {name: integer(name, value) for name, value in numbers.items()}
 
 
 def _table_request(
     quantity: Quantity,
     rules: Rules | None,
-    region: Region | None,
+    region: RegionLike | None,
     log: bool,
     exact: bool,
-    **numbers: _Int,
+    **numbers: object,
 ) -> pb.TableRequest:
     fields = _table_fields(rules, region, log, exact, numbers)
     return pb.TableRequest(quantity=encode_quantity(quantity), **fields)
 
 
 def _distribution_request(
-    rules: Rules | None, region: Region | None, log: bool, exact: bool, **numbers: _Int
+    rules: Rules | None, region: RegionLike | None, log: bool, exact: bool, **numbers: object
 ) -> pb.DistributionRequest:
     return pb.DistributionRequest(**_table_fields(rules, region, log, exact, numbers))
 
 
 def _table_fields(
-    rules: Rules | None, region: Region | None, log: bool, exact: bool, numbers: dict[str, _Int]
+    rules: Rules | None,
+    region: RegionLike | None,
+    log: bool,
+    exact: bool,
+    numbers: dict[str, object],
 ) -> dict[str, Any]:
-    return _checked(numbers) | {
-        "rules": encode_rules(rules, numbers["n"]),
+    game = Game(rules)
+    checked = _checked(numbers, game)
+    return checked | {
+        "rules": game.on(checked["n"]),
         "region": encode_region(region),
         "with_log": log,
         "exact": exact,

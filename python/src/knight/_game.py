@@ -1,17 +1,19 @@
 """The board and the moves, where they differ from the standard game."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from knight._integers import integer
-from knight._squares import Squares, is_mask, pairs
+from knight._integers import Whole, integer
+from knight._names import Name
+from knight._pieces import Piece
+from knight._squares import Squares, is_mask, read_squares
 from knight.v1 import knight_pb2 as pb
 
-_Move = tuple[int, int] | tuple[int, int, int]
+_Move = tuple[Whole, Whole] | tuple[Whole, Whole, Whole]
 
 _EDGES = {"fall": pb.EDGES_FALL, "legal": pb.EDGES_LEGAL, "stay": pb.EDGES_STAY}
 _MARKS = ["walls", "pits", "targets"]
@@ -21,10 +23,12 @@ _MARKS = ["walls", "pits", "targets"]
 class Rules:
     """Departures from a square board and all eight knight moves.
 
-    Walls, pits and targets are (row, column) pairs, or a boolean array of the board's shape.
+    Walls, pits and targets are (row, column) pairs or names such as "e4", or a boolean array of
+    the board's shape.
 
     Attributes:
         width: Columns on the board, which then has n rows.
+        piece: The name of a piece, such as "king", in place of `moves`.
         moves: The (row, column) jumps to pick from, or (row, column, weight) to make some more
             likely than others. (0, 0, weight) stays put.
         edges: A move off the board or onto a wall ends the walk ("fall"), is never picked
@@ -36,7 +40,8 @@ class Rules:
         targets: Squares that end the walk as an arrival.
     """
 
-    width: int | None = None
+    width: Whole | None = None
+    piece: str | None = None
     moves: Sequence[_Move] | None = None
     edges: Literal["fall", "legal", "stay"] = "fall"
     wrap_rows: bool = False
@@ -46,62 +51,90 @@ class Rules:
     targets: Squares = ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Region:
-    """A rectangle of squares inside the board, from its top-left square."""
+class Game:
+    """Rules, checked as far as they can be before the board is known."""
 
-    row: int
-    column: int
-    height: int
-    width: int
+    def __init__(self, rules: Rules | None) -> None:
+        self._slider: Piece | None = None
+        self._named: list[tuple[str, Name]] = []
+        self._mask_shapes: dict[str, tuple[int, ...]] = {}
+        self.width = None if rules is None or rules.width is None else integer("width", rules.width)
+        # What holds on every board.
+        self.common = None if rules is None else self._read(rules)
 
+    @property
+    def varies(self) -> bool:
+        """Whether `on` depends on n."""
+        return bool(self._slider or self._named or self._mask_shapes)
 
-def encode_rules(rules: Rules | None, n: ArrayLike | None) -> pb.Rules | None:
-    """`n` holds the heights of the boards, where they are known, to check masks against."""
-    if rules is None:
-        return None
-    if rules.edges not in _EDGES:
-        raise ValueError(f"edges must be one of {list(_EDGES)}, not {rules.edges!r}")
-    message = pb.Rules(
-        width=None if rules.width is None else integer("width", rules.width),
-        edges=_EDGES[rules.edges],
-        wrap_rows=_flag("wrap_rows", rules.wrap_rows),
-        wrap_columns=_flag("wrap_columns", rules.wrap_columns),
-    )
-    if rules.moves is not None:
-        message.moves.extend(_encode_move(f"moves[{i}]", m) for i, m in enumerate(rules.moves))
-        # On the wire an empty list means the knight's moves, which is not what was asked.
-        if not message.moves:
-            raise ValueError("moves is empty; leave it out for the knight's eight")
-    for name in _MARKS:
-        add = getattr(message, name).add
-        for row, column in pairs(name, getattr(rules, name)):
-            add(row=row, column=column)
-    _check_masks(rules, n)
-    return message
+    @property
+    def mask_height(self) -> int | None:
+        """The only n that the rules fit, if they hold a mask."""
+        return next((shape[0] for shape in self._mask_shapes.values()), None)
 
+    def columns(self, n: int) -> int:
+        return n if self.width is None else self.width
 
-def mask_height(rules: Rules | None) -> int | None:
-    """The only n that the rules fit, if they hold a mask."""
-    shapes = _mask_shapes(rules) if rules else {}
-    return next((shape[0] for shape in shapes.values()), None)
+    def on(self, n: int) -> pb.Rules | None:
+        """The rules for a board of n rows, or a ValueError if they do not fit it."""
+        if not self.varies:
+            return self.common
+        columns = self.columns(n)
+        for mark, shape in self._mask_shapes.items():
+            if shape != (n, columns):
+                raise ValueError(
+                    f"{mark} is a mask of {shape[0]} x {shape[1]}, "
+                    f"but n and width make the board {n} x {columns}"
+                )
+        message = copy.deepcopy(self.common) or pb.Rules()
+        for row, column in self._slider.slides_on(n, columns) if self._slider else []:
+            message.moves.add(row=row, column=column)
+        for mark, name in self._named:
+            row, column = name.on(f"one of the {mark}", n, columns)
+            getattr(message, mark).add(row=row, column=column)
+        return message
 
+    def _read(self, rules: Rules) -> pb.Rules:
+        if rules.edges not in _EDGES:
+            raise ValueError(f"edges must be one of {list(_EDGES)}, not {rules.edges!r}")
+        message = pb.Rules(
+            width=self.width,
+            edges=_EDGES[rules.edges],
+            wrap_rows=_flag("wrap_rows", rules.wrap_rows),
+            wrap_columns=_flag("wrap_columns", rules.wrap_columns),
+            moves=self._read_moves(rules),
+        )
+        for mark in _MARKS:
+            squares = getattr(rules, mark)
+            pairs, names = read_squares(mark, squares)
+            if mark == "walls" and self._slider and (pairs or names):
+                raise ValueError(
+                    f"the {self._slider.name} would jump over the walls; "
+                    "give the jumps that you mean as moves"
+                )
+            add = getattr(message, mark).add
+            for row, column in pairs:
+                add(row=row, column=column)
+            self._named += [(mark, name) for name in names]
+            if is_mask(squares):
+                self._mask_shapes[mark] = squares.shape
+        return message
 
-def _mask_shapes(rules: Rules) -> dict[str, tuple[int, ...]]:
-    return {name: marks.shape for name in _MARKS if is_mask(marks := getattr(rules, name))}
-
-
-def _check_masks(rules: Rules, n: ArrayLike | None) -> None:
-    for name, shape in _mask_shapes(rules).items():
-        heights = np.asarray(mask_height(rules) if n is None else n)
-        misfits = heights[heights != shape[0]]
-        height = int(misfits[0]) if misfits.size else shape[0]
-        width = height if rules.width is None else rules.width
-        if shape != (height, width):
-            raise ValueError(
-                f"{name} is a mask of {shape[0]} x {shape[1]}, "
-                f"but n and width make the board {height} x {width}"
-            )
+    def _read_moves(self, rules: Rules) -> list[pb.Move]:
+        """Empty for the knight's, as on the wire, and for a piece whose moves await the board."""
+        if rules.moves is not None:
+            if rules.piece is not None:
+                raise ValueError("give either piece or moves")
+            moves = [_encode_move(f"moves[{i}]", move) for i, move in enumerate(rules.moves)]
+            if not moves:
+                raise ValueError("moves is empty; leave it out for the knight's eight")
+            return moves
+        piece = Piece.named("knight" if rules.piece is None else rules.piece)
+        if piece.slides:
+            self._slider = piece
+        if piece.slides or piece.name == "knight":
+            return []
+        return [pb.Move(row=row, column=column) for row, column in piece.steps()]
 
 
 def _flag(name: str, value: object) -> bool:
@@ -121,14 +154,3 @@ def _encode_move(name: str, move: _Move) -> pb.Move:
         )
     row, column, *weight = (integer(f"{name}[{i}]", part, 32) for i, part in enumerate(parts))
     return pb.Move(row=row, column=column, weight=weight[0] if weight else None)
-
-
-def encode_region(region: Region | None) -> pb.Region | None:
-    if region is None:
-        return None
-    return pb.Region(
-        row=integer("region.row", region.row),
-        column=integer("region.column", region.column),
-        height=integer("region.height", region.height),
-        width=integer("region.width", region.width),
-    )

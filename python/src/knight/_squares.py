@@ -1,4 +1,4 @@
-"""Reads walls, pits and targets, given as pairs or as a mask."""
+"""Reads walls, pits and targets, given as pairs, as names or as a mask."""
 
 from collections.abc import Collection, Set
 from typing import Any, TypeGuard
@@ -6,9 +6,10 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from knight._integers import integers
+from knight._integers import Whole, integers
+from knight._names import Name
 
-Squares = Collection[tuple[int, int]] | NDArray[np.integer[Any]] | NDArray[np.bool_]
+Squares = Collection[tuple[Whole, Whole] | str] | NDArray[np.number[Any]] | NDArray[np.bool_]
 
 
 def is_mask(squares: Squares) -> TypeGuard[NDArray[np.bool_]]:
@@ -16,8 +17,31 @@ def is_mask(squares: Squares) -> TypeGuard[NDArray[np.bool_]]:
     return isinstance(squares, np.ndarray) and squares.dtype == np.bool_
 
 
-def pairs(name: str, squares: Squares) -> list[list[int]]:
-    """Each square as [row, column]."""
+def read_squares(name: str, squares: Squares) -> tuple[list[list[int]], list[Name]]:
+    """Those given as [row, column], and those given by name."""
+    if isinstance(squares, str):
+        squares = squares.replace(",", " ").split()
+    if not _has_names(squares):
+        return _pairs(name, squares), []
+    listed: list[Any] = list(squares)
+    numbered: list[Any] = []
+    named = []
+    for i, square in enumerate(listed):
+        if isinstance(square, tuple | list | np.ndarray):
+            numbered.append(square)
+        else:
+            named.append(Name.read(f"{name}[{i}]", square))
+    return _pairs(name, numbered), named
+
+
+def _has_names(squares: Squares) -> bool:
+    # Iterating over a data frame would give the names of its columns.
+    if not isinstance(squares, Collection) or len(getattr(squares, "shape", (0,))) != 1:
+        return False
+    return any(isinstance(square, str) for square in squares)
+
+
+def _pairs(name: str, squares: Squares) -> list[list[int]]:
     if is_mask(squares):
         if np.ma.is_masked(squares):
             raise ValueError(f"{name} has masked entries; fill them")
@@ -26,7 +50,7 @@ def pairs(name: str, squares: Squares) -> list[list[int]]:
         array: NDArray[np.integer[Any]] = np.argwhere(squares)
     # An iterator would be empty the second time that the rules are used.
     elif not isinstance(squares, Collection):
-        raise TypeError(f"{name} must be (row, column) pairs or a mask, not {squares!r}")
+        raise TypeError(f"{name} must be (row, column) pairs, names or a mask, not {squares!r}")
     else:
         listed: Any = list(squares) if isinstance(squares, Set) else squares
         array = integers(name, listed)

@@ -1,7 +1,7 @@
 """Joins the chunks of GetTables and GetDistribution into 2-D arrays."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,20 @@ from knight._transport import Attempt, Transport
 from knight.v1 import knight_pb2 as pb
 
 _Request = pb.TableRequest | pb.DistributionRequest
+_Read = Callable[[Reply[pb.TableChunk]], NDArray[Any]]
 
 
 def tables(transport: Transport, request: _Request) -> Iterator[NDArray[Any]]:
+    """Each table in the one form asked for: values, logarithms or fractions."""
+    return _fetch(transport, request, lambda chunk: _values(chunk, request))
+
+
+def tables_with_logs(transport: Transport, request: _Request) -> Iterator[NDArray[np.float64]]:
+    """Each table stacked on its logarithms, for a request `with_log`."""
+    return _fetch(transport, request, lambda chunk: np.stack([chunk.values, chunk.log_values]))
+
+
+def _fetch(transport: Transport, request: _Request, read: _Read) -> Iterator[NDArray[Any]]:
     check_form(request)
 
     def resume(attempt: Attempt, done: int) -> Iterator[NDArray[Any]]:
@@ -25,7 +36,7 @@ def tables(transport: Transport, request: _Request) -> Iterator[NDArray[Any]]:
             rest.k += done
         stub = attempt.stub
         method = stub.get_tables if isinstance(rest, pb.TableRequest) else stub.get_distribution
-        return _join(attempt.stream(method, rest), request)
+        return _join(map(read, attempt.stream(method, rest)), *_shape(request))
 
     # A range that runs backwards is sent all the same, for the server to refuse.
     count = max(1, request.last_k - request.k + 1) if request.HasField("last_k") else 1
@@ -49,19 +60,19 @@ def numbers(request: _Request) -> dict[str, int]:
     return {"n": request.n} | given
 
 
-def _join(chunks: Iterator[Reply[pb.TableChunk]], request: _Request) -> Iterator[NDArray[Any]]:
-    height, width = _shape(request)
+def _join(pieces: Iterator[NDArray[Any]], height: int, width: int) -> Iterator[NDArray[Any]]:
+    """Joins pieces along their last axis, which runs over the squares."""
     table = None
     filled = 0
-    for chunk in chunks:
+    for piece in pieces:
+        *layers, squares = piece.shape
         # Allocated only now, when the server has accepted the size.
         if table is None:
-            table = np.empty(height * width, object if request.exact else np.float64)
-        values = _values(chunk, request)
-        table[filled : filled + len(values)] = values
-        filled += len(values)
-        if filled == table.size:
-            yield table.reshape(height, width)
+            table = np.empty((*layers, height * width), piece.dtype)
+        table[..., filled : filled + squares] = piece
+        filled += squares
+        if filled == height * width:
+            yield table.reshape(*layers, height, width)
             table, filled = None, 0
 
 

@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from typing import Self
 
-from pyspark.sql.types import DoubleType, IntegralType, StringType, StructType
+from pyspark.sql.types import (
+    DoubleType,
+    FloatType,
+    IntegralType,
+    LongType,
+    StringType,
+    StructField,
+    StructType,
+)
 
 from knight._quantities import Quantity
 
@@ -16,8 +24,8 @@ class Columns:
     answer: str
 
     @classmethod
-    def of(cls, quantity: Quantity, schema: StructType) -> Self:
-        if quantity == "arrival" and "k" not in _names(schema):
+    def of(cls, quantity: Quantity, has_k: bool) -> Self:
+        if quantity == "arrival" and not has_k:
             return cls(("n",), "probability")
         if quantity in ("survival", "arrival"):
             return cls(("n", "k"), "probability")
@@ -36,9 +44,15 @@ class Columns:
             .add("error", StringType())
         )
 
+    @property
+    def table(self) -> StructType:
+        """The schema of `tables`, which has no errors."""
+        numbers = [StructField(name, LongType()) for name in self.query]
+        return StructType([*numbers, *self.added.fields[:2]])
+
     def locate(self, schema: StructType) -> dict[str, int]:
         """The position of each query column, in a schema that has room for the added ones."""
-        names = _names(schema)
+        names = lower_names(schema)
         for name in self.added.names:
             if name in names:
                 raise ValueError(f"the queries already have a column {name!r}; rename or drop it")
@@ -46,11 +60,11 @@ class Columns:
             if names.count(name) != 1:
                 raise ValueError(f"the queries need one column {name!r}, but have {schema.names}")
             kind = schema[names.index(name)].dataType
-            if not isinstance(kind, IntegralType):
+            if not isinstance(kind, IntegralType | FloatType | DoubleType):
                 raise TypeError(f"column {name!r} must hold integers, not {kind.simpleString()}")
         return {name: names.index(name) for name in self.query}
 
 
-def _names(schema: StructType) -> list[str]:
+def lower_names(schema: StructType) -> list[str]:
     # Spark ignores letter case too.
     return [name.lower() for name in schema.names]

@@ -1,36 +1,36 @@
-"""The driver's side: check the columns, and bring each group's rows together."""
+"""The driver's side of `with_answers`: check the columns, and bring each group's rows together."""
 
 from collections.abc import Sequence
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as sql
-from pyspark.sql.types import AtomicType, StructType, VariantType
+from pyspark.sql.types import AtomicType, IntegralType, StructType, VariantType
 
-from knight._channels import addresses
-from knight._game import Rules, encode_rules, mask_height
-from knight._integers import integer
+from knight._binary import Program
+from knight._game import Game, Rules
+from knight._integers import Whole
 from knight._quantities import Quantity, encode_quantity
 from knight._tls import Tls
 from knight._transport import Settings
-from knight.spark._columns import Columns
+from knight.spark._columns import Columns, lower_names
+from knight.spark._servers import Servers
+from knight.spark._sizing import shuffle_partitions, task_rows
 from knight.spark._task import Task
 from knight.v1 import knight_pb2 as pb
-
-_SPARK_DEFAULT_PARTITIONS = 200
 
 
 def with_answers(
     queries: DataFrame,
     servers: str | Sequence[str] | None = None,
     *,
-    binary: str | None = None,
+    binary: Program | None = None,
     quantity: Quantity = "survival",
     rules: Rules | None = None,
     tls: Tls | None = None,
     token: str | None = None,
     timeout: float | None = None,
     retry_for: float = 60.0,
-    rows_per_task: int = 1_000_000,
+    rows_per_task: Whole = 1_000_000,
 ) -> DataFrame:
     """Adds the answer, its logarithm and `error` to the rows, in no particular order.
 
@@ -38,8 +38,8 @@ def with_answers(
     named after the quantity. A row that has no answer gets nulls and the reason in `error`.
 
     Args:
-        queries: Has integer columns `n`, `row` and `column`, and `k` for survival or for arrival
-            within k moves. Other columns are kept.
+        queries: Has whole numbers in `n`, `row` and `column`, and in `k` for survival or for
+            arrival within k moves. Other columns are kept.
         servers: "host:port" of each server. Each (n, k) goes to one of them while that one is up.
         binary: In place of `servers`, the `knight` program on the executors, for each task to run.
         quantity: "survival", "arrival", "expected_moves", "moves_variance" or "return_moves".
@@ -47,34 +47,46 @@ def with_answers(
         tls, token, timeout, retry_for: As for `Client`. The timeout is per Arrow batch.
         rows_per_task: An (n, k) with more rows than this is split among tasks.
     """
-    if (servers is None) == (binary is None):
-        raise ValueError("give either servers or binary")
-    if binary is not None and (tls is not None or token is not None):
-        raise ValueError("tls and token apply to servers, not to binary")
-    if integer("rows_per_task", rows_per_task) < 1:
-        raise ValueError(f"rows_per_task must be at least 1, not {rows_per_task}")
-    columns = Columns.of(quantity, queries.schema)
-    task = Task(
-        servers=[] if servers is None else addresses(servers),
-        binary=binary,
-        settings=Settings(tls, token, timeout, retry_for),
-        template=pb.QueryBatch(
-            quantity=encode_quantity(quantity), rules=encode_rules(rules, None), with_log=True
-        ),
-        columns=columns,
-        mask_height=mask_height(rules),
-    )
+    job_servers = Servers(servers, binary, Settings(tls, token, timeout, retry_for))
+    most_rows = task_rows(rows_per_task)
+    template = pb.QueryBatch(quantity=encode_quantity(quantity), with_log=True)
+    game = Game(rules)
+    if game.mask_height is not None:
+        game.on(game.mask_height)
+    columns = Columns.of(quantity, has_k="k" in lower_names(queries.schema))
+    task = Task(job_servers, template, game, columns)
 
     # Under these names the caller's columns clash with none of ours and need no quoting.
     kept = queries.toDF(*(f"kept_{i}" for i in range(len(queries.columns))))
     positions = columns.locate(queries.schema)
-    rows = kept.withColumns({name: kept[at].cast("long") for name, at in positions.items()})
-    owner = sql.pmod(sql.xxhash64(*columns.group), sql.lit(max(1, len(task.servers))))
-    rows = _partition(rows, list(columns.group), rows_per_task).select(
+    rows = kept.withColumns({name: _widened(kept, at) for name, at in positions.items()})
+    owner = sql.pmod(sql.xxhash64(*columns.group), sql.lit(job_servers.count))
+    rows = _partition(rows, list(columns.group), most_rows).select(
         *kept.columns, *columns.query, owner.alias("owner")
     )
-    answered = rows.mapInArrow(task.run, StructType([*kept.schema, *columns.added]))
+    try:
+        answered = rows.mapInArrow(task.run, StructType([*kept.schema, *columns.added]))
+    except NotImplementedError:
+        # Spark's own message has only our names for the columns.
+        _check_carried(queries)
+        raise
     return answered.toDF(*queries.columns, *columns.added.names)
+
+
+def _check_carried(queries: DataFrame) -> None:
+    for field in queries.schema:
+        try:
+            queries.mapInArrow(lambda batches: batches, StructType([field]))
+        except NotImplementedError:
+            raise TypeError(
+                f"PySpark cannot carry column {field.name!r} of {field.dataType.simpleString()} "
+                "through Arrow; cast or drop it"
+            ) from None
+
+
+def _widened(rows: DataFrame, at: int) -> Column:
+    # A cast would truncate or clamp a float, so the task gets it as it is, and judges it.
+    return rows[at].cast("long") if isinstance(rows.schema[at].dataType, IntegralType) else rows[at]
 
 
 def _partition(rows: DataFrame, group: list[str], rows_per_task: int) -> DataFrame:
@@ -93,9 +105,7 @@ def _partition(rows: DataFrame, group: list[str], rows_per_task: int) -> DataFra
     ]
     piece = sql.pmod(sql.xxhash64(*hashable), sql.col("pieces"))
     # A stated number stops Spark from merging partitions that are small in bytes but not in work.
-    # Some platforms allow "auto" for the setting.
-    setting = rows.sparkSession.conf.get("spark.sql.shuffle.partitions") or ""
-    partitions = int(setting) if setting.strip().isdecimal() else _SPARK_DEFAULT_PARTITIONS
+    partitions = shuffle_partitions(rows.sparkSession)
     return (
         rows.join(sql.broadcast(huge), group, "left")
         .repartition(partitions, *group, piece)

@@ -1,0 +1,78 @@
+"""The executor's side of `tables`: a task's number in, the rows of its parts out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from knight._game import Game
+from knight._tables import tables_with_logs
+from knight._transport import Transport
+from knight.spark._plan import Part, Plan
+from knight.spark._servers import Servers
+from knight.v1 import knight_pb2 as pb
+
+_BATCH_ROWS = 65_536
+
+
+@dataclass(frozen=True)
+class TableTask:
+    """What the driver sends to each partition."""
+
+    servers: Servers
+    quantity: pb.Quantity.ValueType
+    game: Game
+    plan: Plan
+    tasks: int
+    names: list[str]
+
+    def run(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for task in [task for batch in batches for task in batch["id"].to_pylist()]:
+            with self.servers.connect() as transports:
+                # Dealt out like cards, so that no task gets only the large boards.
+                for part in map(self.plan.part, range(task, self.plan.parts, self.tasks)):
+                    # The bands of one table go to one server, whose cache may hold it.
+                    owner = hash((part.n, part.k[0] if part.k else 0)) % len(transports)
+                    yield from self._rows(part, self._fetch(part, transports[owner]))
+
+    def _fetch(self, part: Part, transport: Transport) -> NDArray[np.float64]:
+        """Values and logarithms, read to the end so that a slow writer stalls no call."""
+        rows, columns = part.rows, part.columns
+        region = pb.Region(
+            row=rows.start, column=columns.start, height=len(rows), width=len(columns)
+        )
+        rules = self.game.on(part.n)
+        requests = (
+            pb.TableRequest(
+                n=part.n,
+                k=k,
+                last_k=last_k,
+                quantity=self.quantity,
+                rules=rules,
+                region=region,
+                with_log=True,
+            )
+            for k, last_k in part.runs()
+        )
+        answers = np.empty((2, *part.shape))
+        tables = (table for request in requests for table in tables_with_logs(transport, request))
+        for i, table in enumerate(tables):
+            answers[:, i] = table
+        return answers.reshape(2, -1)
+
+    def _rows(self, part: Part, answers: NDArray[np.float64]) -> Iterator[pa.RecordBatch]:
+        k = None if part.k is None else np.array(part.k, np.int64)
+        for start in range(0, answers.shape[1], _BATCH_ROWS):
+            values, log_values = answers[:, start : start + _BATCH_ROWS]
+            table, row, column = np.unravel_index(np.arange(start, start + len(values)), part.shape)
+            columns = [
+                np.full(len(values), part.n, np.int64),
+                *([] if k is None else [k[table]]),
+                row + part.rows.start,
+                column + part.columns.start,
+                values,
+                log_values,
+            ]
+            yield pa.record_batch(columns, self.names)
