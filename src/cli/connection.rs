@@ -2,7 +2,7 @@
 
 use std::{fs::File, io, path::PathBuf, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use bytesize::ByteSize;
 use encoding_rs_io::DecodeReaderBytes;
 use knight_service::{
@@ -13,9 +13,10 @@ use knight_service::{
 #[derive(clap::Args)]
 #[command(next_help_heading = "Connection")]
 pub struct ConnectionArgs {
-    /// Ask this server, such as localhost:50051 or https://host:443, not an embedded one
+    /// Ask this server, such as localhost:50051 or https://host:443, not an embedded one.
+    /// precompute takes several
     #[arg(long, env = "KNIGHT_SERVER", value_name = "URL")]
-    server: Option<String>,
+    server: Vec<String>,
     /// Bearer token; other users can see a command line, so prefer the variable or a file
     #[arg(long, env = "KNIGHT_TOKEN", hide_env_values = true)]
     token: Option<String>,
@@ -25,7 +26,7 @@ pub struct ConnectionArgs {
     /// How long to wait for a lost or busy server
     #[arg(long, env = "KNIGHT_RETRY_FOR", value_name = "DURATION", default_value = "60s")]
     #[arg(value_parser = humantime::parse_duration)]
-    retry_for: Duration,
+    pub retry_for: Duration,
     #[command(flatten)]
     tls: TlsArgs,
     #[command(flatten, next_help_heading = "Limits of the embedded server")]
@@ -36,7 +37,7 @@ pub struct ConnectionArgs {
     cache_size: ByteSize,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct TlsArgs {
     /// Trust the authorities in this PEM file, not the system's
     #[arg(long, env = "KNIGHT_TLS_CA", value_name = "FILE")]
@@ -53,17 +54,26 @@ pub struct TlsArgs {
 }
 
 impl ConnectionArgs {
-    pub async fn connect(self) -> Result<Client> {
-        let Some(url) = &self.server else {
-            let mut config = ServerConfig::default();
-            config.limits = self.limits;
-            config.cache_size = self.cache_size.as_u64();
-            return Ok(Client::from_channel(server::embed(config)?));
-        };
-        let token = self.token()?;
-        let mut options = self.tls.into_options();
-        options.token = token;
-        options.retry_for = self.retry_for;
+    pub fn servers(&self) -> &[String] {
+        &self.server
+    }
+
+    pub async fn connect(&self) -> Result<Client> {
+        match self.servers() {
+            [] => {
+                let mut config = ServerConfig::default();
+                config.limits = self.limits.clone();
+                config.cache_size = self.cache_size.as_u64();
+                Ok(Client::from_channel(server::embed(config)?))
+            }
+            [url] => self.connect_to(url, self.retry_for).await,
+            _ => bail!("only knight precompute takes --server more than once"),
+        }
+    }
+
+    pub async fn connect_to(&self, url: &str, retry_for: Duration) -> Result<Client> {
+        let mut options = self.tls.clone().into_options();
+        (options.token, options.retry_for) = (self.token()?, retry_for);
         Ok(Client::connect(url, &options).await?)
     }
 

@@ -7,57 +7,40 @@ use std::{
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use knight_service::v1::{Region, TableRequest};
+use knight_service::v1::Region;
 use serde_json::json;
 
 use super::{
-    connection::ConnectionArgs,
     integer, magnitude,
-    question::{QuantityArgs, Subject},
-    rules::RulesArgs,
+    subject::{Moves, Subject, SubjectArgs},
 };
 
 const EXAMPLES: &str = "\
+Without a square, the whole table is meant.
+
 Exit status: 0 it would be answered, 1 it would be refused, 2 could not run.
 
 Examples:
   knight estimate 1e6 1e9 0 0                 one square
-  knight estimate 500 0 --last-k 1000         a whole table for each k
+  knight estimate 500 0..1000                 a whole table for each k
   knight estimate 300 --expected --edges legal --targets a1";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct EstimateArgs {
-    /// As for `knight ask`. Without a square, the whole table is meant
-    #[arg(
-        value_name = "N K SQUARE",
-        required_unless_present = "board",
-        allow_negative_numbers = true
-    )]
-    words: Vec<String>,
     /// Include every number of moves from K to this
     #[arg(long, value_name = "K", value_parser = integer::argument, allow_negative_numbers = true)]
     last_k: Option<i64>,
     #[command(flatten)]
-    quantity: QuantityArgs,
-    /// Include exact fractions
-    #[arg(long)]
-    exact: bool,
-    /// Print a JSON object
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    rules: RulesArgs,
-    #[command(flatten)]
-    connection: ConnectionArgs,
+    subject: SubjectArgs,
 }
 
-pub async fn run(args: EstimateArgs) -> Result<ExitCode> {
-    let (quantity, game) = (args.quantity.get(), args.rules.read()?);
-    let Subject { n, k, square } = Subject::parse(&args.words, quantity, &game)?;
-    let mut request = TableRequest::new(n, k);
-    (request.quantity, request.rules) = (quantity.code(), game.rules(n)?);
-    (request.last_k, request.exact) = (args.last_k, args.exact);
+pub async fn run(EstimateArgs { last_k, subject: args }: EstimateArgs) -> Result<ExitCode> {
+    let game = args.game.read()?;
+    let Subject { n, k, square } = Subject::parse(&args.words, &game)?;
+    let mut request = game.table_request(n, k.as_ref().map(Moves::first))?;
+    request.last_k = last_k.or(k.as_ref().and_then(Moves::several).map(|range| range.last()));
+    (request.exact, request.with_log) = (args.exact, false);
     request.region = square.map(|square| Region::new(square.row, square.column, 1, 1));
     let cost = args.connection.connect().await?.estimate(request).await?;
 

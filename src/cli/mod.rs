@@ -8,14 +8,20 @@ mod estimate;
 mod health;
 mod integer;
 mod magnitude;
+mod memory;
 mod output;
+mod parquet_file;
+mod picture;
 mod precompute;
 mod progress;
 mod question;
 mod rules;
+mod series;
 mod serve;
 mod square;
+mod subject;
 mod table;
+mod usage;
 
 use std::{
     fmt::Display,
@@ -24,7 +30,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use knight_service::client::ClientError;
 use tonic::Code;
 
@@ -36,7 +42,7 @@ Examples:
   knight table 8 10                   the same for every square of 8 x 8 and 10 moves
   knight batch queries.csv            answer a file
   knight precompute --n 1..25 --k 0..100 --output tables
-  knight serve                        serve gRPC on port 50051";
+  knight serve                        serve gRPC and HTTP on port 50051";
 
 /// The chance that a randomly moving knight stays on the board
 #[derive(Parser)]
@@ -48,9 +54,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run the gRPC server
+    /// Run the server, for gRPC, gRPC-Web and JSON over HTTP
     Serve(serve::ServeArgs),
-    /// Answer one question
+    /// Answer one question, or plot it over a range of k
     Ask(ask::AskArgs),
     /// Show every square of a board as a heat map, or save it
     Table(table::TableArgs),
@@ -69,15 +75,16 @@ enum Command {
 
 pub fn main() -> ExitCode {
     allocator::return_memory_promptly();
-    let failure = match Cli::try_parse() {
+    let matches = memory::fit_defaults(Cli::command(), *memory::LIMIT).try_get_matches();
+    let failure = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => match run(cli.command) {
             Ok(status) => return status,
             Err(error) if is_closed_pipe(&error) => return ExitCode::SUCCESS,
             Err(error) if lacks_token(&error) => format!("{error:#}; see --token and --token-file"),
             Err(error) => format!("{error:#}"),
         },
-        Err(error) if is_help(&error) => error.exit(),
-        Err(error) => without_usage(&error),
+        Err(error) if usage::is_help(&error) => error.exit(),
+        Err(error) => usage::one_line(error, &Cli::command()),
     };
     note(failure);
     ExitCode::from(COULD_NOT_RUN)
@@ -112,20 +119,6 @@ fn run(command: Command) -> Result<ExitCode> {
 fn note(message: impl Display) {
     let line = message.to_string().replace(char::is_control, " ");
     let _ = writeln!(io::stderr(), "knight: {line}");
-}
-
-fn is_help(error: &clap::Error) -> bool {
-    !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
-}
-
-fn without_usage(error: &clap::Error) -> String {
-    let text = error.render().to_string();
-    let paragraphs = text
-        .trim_start_matches("error: ")
-        .split("\n\n")
-        .take_while(|part| !part.starts_with("Usage:") && !part.starts_with("For more information"))
-        .map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "));
-    paragraphs.collect::<Vec<_>>().join("; ")
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

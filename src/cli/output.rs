@@ -9,7 +9,6 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
-use parquet::errors::ParquetError;
 use tempfile::NamedTempFile;
 
 /// Drafts are hidden, and end in this, so that no reader of a data set takes one for data.
@@ -129,17 +128,6 @@ impl Drop for Draft {
 /// Whether this is an unfinished file, such as `kill -9` leaves.
 pub fn is_draft(path: &Path) -> bool {
     path.to_string_lossy().ends_with(DRAFT_SUFFIX)
-}
-
-/// Unwraps a failed write from Parquet's error, so that it reads, and is handled, like any other.
-pub fn from_parquet(error: ParquetError) -> anyhow::Error {
-    match error {
-        ParquetError::External(cause) => match cause.downcast::<io::Error>() {
-            Ok(cause) => (*cause).into(),
-            Err(cause) => anyhow::Error::from_boxed(cause),
-        },
-        error => error.into(),
-    }
 }
 
 async fn remove_drafts_on_signal() -> io::Result<()> {

@@ -1,10 +1,10 @@
-//! What is asked: a quantity, and the words that give the board, the moves and the start.
+//! What can be asked.
 
-use anyhow::{Result, bail, ensure};
+use std::fmt;
+
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use knight_service::v1::{self, Square};
-
-use super::{integer, rules::Game, square};
+use knight_service::v1;
 
 #[derive(clap::Args)]
 pub struct QuantityArgs {
@@ -31,13 +31,6 @@ pub enum Quantity {
     /// The expected number of moves until the piece is back on its start; takes no K
     #[value(aliases = ["return", "return_moves"])]
     ReturnMoves,
-}
-
-/// `N K SQUARE`, of which a drawn board or the quantity may leave any out.
-pub struct Subject {
-    pub n: i64,
-    pub k: Option<i64>,
-    pub square: Option<Square>,
 }
 
 impl QuantityArgs {
@@ -75,49 +68,16 @@ impl Quantity {
         matches!(self, Self::Survival | Self::Arrival)
     }
 
-    pub fn check(self, game: &Game) -> Result<()> {
-        ensure!(
-            self != Self::Arrival || game.has_targets(),
-            "arrival needs --targets, or a T on the drawn board"
-        );
+    /// `how` is the way to give a k to this command.
+    pub fn check_k(self, is_given: bool, how: &str) -> Result<()> {
+        ensure!(!is_given || self.allows_k(), "this quantity takes no k");
+        ensure!(is_given || !self.needs_k(), "give {how}, the number of moves");
         Ok(())
     }
 }
 
-impl Subject {
-    pub fn parse(words: &[String], quantity: Quantity, game: &Game) -> Result<Self> {
-        quantity.check(game)?;
-        let (n, words) = match (game.rows(), words) {
-            (Some(rows), _) => (rows, words),
-            (None, [n, words @ ..]) => (integer::named("n", n)?, words),
-            (None, []) => bail!(Self::advice(quantity, game)),
-        };
-        let square_words = match words {
-            [.., last] if square::is_name(last) => 1,
-            [_, _, ..] => 2,
-            _ => 0,
-        };
-        let (k, square) = words.split_at(words.len() - square_words);
-        let k = match k {
-            [] if !quantity.needs_k() => None,
-            [k] if quantity.allows_k() => Some(integer::named("k", k)?),
-            _ => bail!(Self::advice(quantity, game)),
-        };
-        let square = (square_words > 0).then(|| square::parse(square, n, game.columns(n)));
-        Ok(Self { n, k, square: square.transpose()? })
-    }
-
-    pub fn advice(quantity: Quantity, game: &Game) -> String {
-        let (why, k) = match (quantity.needs_k(), quantity.allows_k()) {
-            (true, _) => ("", "K "),
-            (_, true) => ("", "[K] "),
-            _ => ("this quantity takes no k: ", ""),
-        };
-        match game.rows() {
-            Some(_) => format!(
-                "{why}--board sets N, so give {k}ROW COLUMN; a name like e4, or an S in the drawing, can stand for the square"
-            ),
-            None => format!("{why}give N {k}ROW COLUMN, or N {k}and a name like e4"),
-        }
+impl fmt::Display for Quantity {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.to_possible_value().ok_or(fmt::Error)?.get_name())
     }
 }

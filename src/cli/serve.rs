@@ -6,9 +6,14 @@ use std::{
 };
 
 use anyhow::Context;
+use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 use knight_service::server::{Server, ServerConfig};
+#[cfg(unix)]
+use tokio::signal::unix::{Signal, SignalKind, signal};
 use tracing_subscriber::EnvFilter;
+
+use super::memory;
 
 /// For the listeners, the metrics port and the runtime.
 const SPARE_DESCRIPTORS: u64 = 128;
@@ -37,8 +42,13 @@ pub async fn run(args: ServeArgs) -> anyhow::Result<()> {
     start_logging(args.log_format, &args.log_level)?;
     // Before the server is announced, so that a prompt signal already stops it cleanly.
     let stop = stop_signal().context("cannot listen for signals")?;
+    #[cfg(unix)]
+    let hang_ups = signal(SignalKind::hangup()).context("cannot listen for signals")?;
     let descriptors = args.server.max_connections as u64 + SPARE_DESCRIPTORS;
+    let sizes = [args.server.cache_size, args.server.limits.memory_limit];
     let server = Server::bind(args.server).await?;
+    #[cfg(unix)]
+    tokio::spawn(reload_on(hang_ups, server.reloader()));
     let limit = rlimit::increase_nofile_limit(descriptors);
     server
         .run(async {
@@ -48,10 +58,22 @@ pub async fn run(args: ServeArgs) -> anyhow::Result<()> {
                     "too few files may be open for --max-connections; see ulimit -Hn"
                 );
             }
+            memory::LIMIT.iter().for_each(|&limit| log_memory(limit, sizes));
             stop.await;
         })
         .await;
     Ok(())
+}
+
+fn log_memory(limit: u64, sizes @ [cache, builds]: [u64; 2]) {
+    let (budget, defaults) = (memory::budget(limit), ServerConfig::default());
+    let is_shrunk = cache < defaults.cache_size || builds < defaults.limits.memory_limit;
+    let ([cache_size, memory_limit], limit) = (sizes.map(ByteSize), ByteSize(limit));
+    if cache.saturating_add(builds) > budget {
+        tracing::warn!(%cache_size, %memory_limit, "--cache-size and --memory-limit may not fit the control group's memory limit of {limit}");
+    } else if is_shrunk && budget < defaults.cache_size + defaults.limits.memory_limit {
+        tracing::info!(%cache_size, %memory_limit, "the defaults shrink to fit the control group's memory limit of {limit}");
+    }
 }
 
 fn start_logging(format: LogFormat, filter: &str) -> anyhow::Result<()> {
@@ -72,9 +94,14 @@ fn start_logging(format: LogFormat, filter: &str) -> anyhow::Result<()> {
 }
 
 #[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
+async fn reload_on(mut hang_ups: Signal, reload: impl Fn() + Clone + Send + 'static) {
+    while hang_ups.recv().await.is_some() {
+        let _ = tokio::task::spawn_blocking(reload.clone()).await;
+    }
+}
 
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     Ok(async move {

@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
-use knight_service::v1::Square;
+use knight_service::v1::{Region, Square};
+use serde_json::{Value, json};
 
 use super::integer;
 
@@ -34,6 +35,15 @@ impl Places {
     pub fn on(&self, rows: i64, columns: i64) -> Result<Vec<Square>> {
         self.0.iter().map(|place| parse(place, rows, columns)).collect()
     }
+
+    /// Names stay names, since they move with the board's size.
+    pub fn describe(&self) -> Result<Vec<Value>> {
+        let describe = |place: &Vec<String>| match &place[..] {
+            [name] => Ok(name.to_ascii_lowercase().into()),
+            pair => parse(pair, 0, 0).map(|square| json!([square.row, square.column])),
+        };
+        self.0.iter().map(describe).collect()
+    }
 }
 
 /// The items of a list, whatever brackets and separators stand between them.
@@ -54,6 +64,14 @@ pub fn parse(words: &[impl AsRef<str>], rows: i64, columns: i64) -> Result<Squar
         )),
         [name] => algebraic(name.as_ref(), rows, columns),
         _ => bail!("give a square as a row and a column, or by a name such as e4"),
+    }
+}
+
+pub fn parse_region(text: &str) -> Result<Region, String> {
+    match text.split(',').map(integer::argument).collect::<Result<Vec<_>, _>>()?[..] {
+        [row, column, height @ (1..), width @ (1..)] => Ok(Region::new(row, column, height, width)),
+        [_, _, _, _] => Err("the height and the width must be at least 1".into()),
+        _ => Err("give four numbers, such as 0,0,8,8".into()),
     }
 }
 

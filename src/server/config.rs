@@ -82,6 +82,10 @@ pub struct ServerConfig {
     /// Require one of these bearer tokens, one a line, on everything but health.
     #[arg(long, env = "KNIGHT_TOKEN_FILE", value_name = "FILE")]
     pub token_file: Option<PathBuf>,
+
+    /// Let web pages from these origins call the server, such as `https://example.com`, or * for all.
+    #[arg(long, env = "KNIGHT_CORS_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    pub cors_origin: Vec<String>,
 }
 
 /// What a single question may cost. Each is checked before any work starts.

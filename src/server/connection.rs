@@ -1,4 +1,4 @@
-//! One HTTP/2 connection, from its first byte to its last.
+//! One connection, from its first byte to its last.
 
 use std::{
     convert::Infallible,
@@ -10,16 +10,24 @@ use std::{
 };
 
 use futures_util::FutureExt;
-use hyper::{server::conn::http2, service::service_fn};
+use hyper::{
+    server::conn::{http1, http2},
+    service::service_fn,
+};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
     net::TcpStream,
     time::timeout,
 };
+use tokio_io_timeout::TimeoutWriter;
 use tracing::debug;
 
-use super::{layers, metrics::Open, shared::Shared};
+use super::{
+    metrics::Open,
+    shared::{Peer, Shared},
+    web,
+};
 
 /// h2 ends a connection whose small unread frames outweigh half its window. These three are sized
 /// together so that hundreds of stalled streams of single queries stay under that.
@@ -28,19 +36,20 @@ const STREAM_WINDOW: u32 = 256 << 10;
 const STREAMS: u32 = 1024;
 const FRAME_BYTES: u32 = 64 << 10;
 
-/// For TLS, and again for the HTTP/2 preface. Keepalive starts only after both.
+/// For TLS, again for the HTTP/2 preface, and for each head in HTTP/1, which has no keepalive.
 const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(10);
 const LINGER: Duration = Duration::from_secs(5);
+/// Shorter, since a pool of HTTP/1 connections does not watch its idle ones.
+const HTTP1_LINGER: Duration = Duration::from_secs(1);
 const PREFACE: &[u8; 24] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
-const HTTP1_REFUSAL: &[u8] =
-    b"HTTP/1.1 415 Unsupported Media Type\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
 
 pub async fn serve_socket(shared: Arc<Shared>, socket: TcpStream) {
     let served = async {
         socket.set_nodelay(true)?;
-        match &shared.tls {
-            Some(tls) => serve(&shared, handshake(&shared, tls.accept(socket)).await?).await,
-            None => serve(&shared, socket).await,
+        let peer = shared.new_peer(Some(socket.peer_addr()?));
+        match shared.access.tls.as_ref().map(|tls| tls.read().clone()) {
+            Some(tls) => serve(peer, handshake(&shared, tls.accept(socket)).await?).await,
+            None => serve(peer, socket).await,
         }
     };
     if let Err(cause) = served.await {
@@ -49,36 +58,60 @@ pub async fn serve_socket(shared: Arc<Shared>, socket: TcpStream) {
 }
 
 pub async fn serve(
-    shared: &Arc<Shared>,
+    peer: Arc<Peer>,
     io: impl AsyncRead + AsyncWrite + Send + 'static,
 ) -> io::Result<()> {
-    let _open = Open::count(&shared.metrics.open_connections);
+    let Shared { metrics, shutdown, .. } = &*peer.server;
+    let _open = Open::count(&metrics.open_connections);
     let (mut reader, mut writer) = tokio::io::split(io);
-    let mut preface = [0; PREFACE.len()];
-    handshake(shared, reader.read_exact(&mut preface)).await?;
-    if preface != *PREFACE {
-        writer.write_all(HTTP1_REFUSAL).await?;
-        writer.shutdown().await?;
-        // Closing with the request unread would reset the connection, and lose the reply.
-        return handshake(shared, tokio::io::copy(&mut reader, &mut tokio::io::sink()))
-            .await
-            .map(drop);
+    let start = handshake(&peer.server, read_start(&mut reader)).await?;
+    let is_http2 = start.starts_with(PREFACE);
+    let io = tokio::io::join(Cursor::new(start).chain(&mut reader), LeftOpen(&mut writer));
+    if is_http2 {
+        speak_http2(&peer, io).await?;
+    } else {
+        Box::pin(speak_http1(&peer, io)).await?;
+        timeout(HTTP1_LINGER, writer.shutdown()).await??;
     }
-    let io = tokio::io::join(Cursor::new(preface).chain(&mut reader), LeftOpen(&mut writer));
-    converse(shared, io).await?;
-    if shared.shutdown.draining.is_cancelled() {
-        // The peer hangs up first, or a proxy that still holds the last reply may cut it short.
+    // The peer hangs up first. Closing with a request unread would reset the connection, and a
+    // proxy that still holds the last reply may cut it short.
+    if !is_http2 || shutdown.draining.is_cancelled() {
         let mut sink = tokio::io::sink();
-        let hung_up = timeout(LINGER, tokio::io::copy(&mut reader, &mut sink));
-        shared.shutdown.closing.run_until_cancelled(hung_up).await;
+        let linger = if is_http2 { LINGER } else { HTTP1_LINGER };
+        let hung_up = timeout(linger, tokio::io::copy(&mut reader, &mut sink));
+        shutdown.closing.run_until_cancelled(hung_up).await;
     }
-    writer.shutdown().await
+    if is_http2 { writer.shutdown().await } else { Ok(()) }
 }
 
-async fn converse(shared: &Arc<Shared>, io: impl AsyncRead + AsyncWrite + Unpin) -> io::Result<()> {
-    let peer = shared.new_peer();
-    let service =
-        service_fn(|request| layers::handle(peer.clone(), request).map(Ok::<_, Infallible>));
+/// Reads until it shows whether the bytes start with HTTP/2's preface.
+async fn read_start(reader: &mut (impl AsyncRead + Unpin)) -> io::Result<Vec<u8>> {
+    let mut start = Vec::with_capacity(PREFACE.len());
+    while start.len() < PREFACE.len() && PREFACE.starts_with(&start) {
+        if reader.read_buf(&mut start).await? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    Ok(start)
+}
+
+async fn speak_http1(peer: &Arc<Peer>, io: impl AsyncRead + AsyncWrite + Unpin) -> io::Result<()> {
+    let patience = peer.server.config.stall_timeout;
+    // With no pings and no other calls, only a stuck write shows that the client is not reading.
+    let mut io = TimeoutWriter::new(io);
+    io.set_timeout(Some(patience));
+    let service = service_fn(|request| web::handle(peer.clone(), request).map(Ok::<_, Infallible>));
+    let connection = http1::Builder::new()
+        .timer(TokioTimer::new())
+        .header_read_timeout(HANDSHAKE_PATIENCE.min(patience))
+        .max_buf_size(FRAME_BYTES as usize)
+        .serve_connection(TokioIo::new(Box::pin(io)), service);
+    until_drained(&peer.server, connection, |connection| connection.graceful_shutdown()).await
+}
+
+async fn speak_http2(peer: &Arc<Peer>, io: impl AsyncRead + AsyncWrite + Unpin) -> io::Result<()> {
+    let shared = &peer.server;
+    let service = service_fn(|request| web::handle(peer.clone(), request).map(Ok::<_, Infallible>));
     let mut builder = http2::Builder::new(TokioExecutor::new());
     builder
         .timer(TokioTimer::new())
@@ -92,11 +125,20 @@ async fn converse(shared: &Arc<Shared>, io: impl AsyncRead + AsyncWrite + Unpin)
         .keep_alive_interval(shared.config.keepalive)
         .keep_alive_timeout(shared.config.keepalive);
 
-    let mut connection = pin!(builder.serve_connection(TokioIo::new(io), service));
+    let connection = builder.serve_connection(TokioIo::new(io), service);
+    until_drained(shared, connection, |connection| connection.graceful_shutdown()).await
+}
+
+async fn until_drained<C: Future<Output = hyper::Result<()>>>(
+    shared: &Shared,
+    connection: C,
+    take_no_more: impl FnOnce(Pin<&mut C>),
+) -> io::Result<()> {
+    let mut connection = pin!(connection);
     if let Some(result) = shared.shutdown.draining.run_until_cancelled(connection.as_mut()).await {
         return result.map_err(io::Error::other);
     }
-    connection.as_mut().graceful_shutdown();
+    take_no_more(connection.as_mut());
     connection.await.map_err(io::Error::other)
 }
 

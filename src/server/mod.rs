@@ -1,5 +1,6 @@
 //! Runs `KnightService`, on sockets with [`Server`] or inside this process with [`embed`].
 
+mod access;
 mod admin;
 mod admission;
 mod config;
@@ -17,9 +18,11 @@ mod shutdown;
 mod tests;
 mod tls;
 mod tokens;
+mod web;
 
 use std::{fmt, future::ready, io, net::SocketAddr, sync::Arc};
 
+use access::Access;
 pub use config::{LimitsConfig, ServerConfig};
 pub use error::ServerError;
 use hyper_util::rt::TokioIo;
@@ -75,7 +78,7 @@ impl Server {
         })
     }
 
-    /// Where gRPC is served, with the real port wherever 0 was asked for.
+    /// Where gRPC and HTTP are served, with the real port wherever 0 was asked for.
     pub fn local_addrs(&self) -> &[SocketAddr] {
         &self.addresses
     }
@@ -83,6 +86,13 @@ impl Server {
     /// Where metrics are served, if anywhere.
     pub fn metrics_addr(&self) -> Option<SocketAddr> {
         self.admin.as_ref().map(|admin| admin.address)
+    }
+
+    /// Returns a function that reads the tokens and certificates again, for later calls and
+    /// connections. A file that cannot be used is logged, and the old contents stay.
+    pub fn reloader(&self) -> impl Fn() + Clone + Send + Sync + use<> {
+        let shared = self.shared.clone();
+        move || shared.access.reload(&shared.config)
     }
 
     /// Serves until `stop` completes, then finishes accepted work within the shutdown grace.
@@ -114,7 +124,7 @@ impl Server {
     }
 
     fn announce(&self) {
-        let Shared { tls, tokens, config, .. } = &*self.shared;
+        let Shared { access: Access { tls, tokens }, config, .. } = &*self.shared;
         for address in &self.addresses {
             info!(%address, tls = tls.is_some(), instructions = %solver::instruction_set(), "listening");
             if !address.ip().is_loopback() && tls.is_none() && tokens.is_none() {
@@ -169,7 +179,7 @@ pub fn embed(mut config: ServerConfig) -> Result<Channel, ServerError> {
     let connect = tower::service_fn(move |_| {
         let (near, far) = tokio::io::duplex(PIPE_BYTES);
         let shared = shared.clone();
-        tokio::spawn(async move { connection::serve(&shared, far).await });
+        tokio::spawn(async move { connection::serve(shared.new_peer(None), far).await });
         ready(io::Result::Ok(TokioIo::new(near)))
     });
     let endpoint = Endpoint::from_static("http://embedded")

@@ -43,6 +43,12 @@ impl Route {
         matches!(self, Self::HealthCheck | Self::HealthList | Self::HealthWatch)
     }
 
+    pub fn is_unary(self) -> bool {
+        let streams_replies =
+            matches!(self, Self::GetTables | Self::GetDistribution | Self::HealthWatch);
+        !self.streams_requests() && !streams_replies
+    }
+
     pub fn streams_requests(self) -> bool {
         matches!(self, Self::Solve | Self::SolveBatch | Self::Reflection)
     }

@@ -1,12 +1,12 @@
-use std::{num::NonZero, sync::Arc, thread};
+use std::{net::SocketAddr, num::NonZero, sync::Arc, thread};
 
 use tokio::sync::Semaphore;
-use tokio_rustls::TlsAcceptor;
-use tracing::Span;
+use tower_http::cors::CorsLayer;
+use tracing::{Span, field, info_span};
 
 use super::{
-    ServerConfig, ServerError, admission::Admission, metrics::Metrics, shutdown::Shutdown, tls,
-    tokens::Tokens,
+    ServerConfig, ServerError, access::Access, admission::Admission, metrics::Metrics,
+    shutdown::Shutdown, web::cors,
 };
 use crate::engine::{Connection, Engine};
 
@@ -18,8 +18,8 @@ pub struct Shared {
     pub config: ServerConfig,
     pub engine: Arc<Engine>,
     pub metrics: Arc<Metrics>,
-    pub tls: Option<TlsAcceptor>,
-    pub tokens: Option<Tokens>,
+    pub access: Access,
+    pub cors: Option<CorsLayer>,
     pub admission: Admission,
     pub inbox_pages: Arc<Semaphore>,
     /// Turns at decoding a large request.
@@ -28,19 +28,21 @@ pub struct Shared {
 }
 
 /// What the calls of one connection have in common.
+#[derive(Clone)]
 pub struct Peer {
     pub server: Arc<Shared>,
     pub engine: Connection,
     /// Places for unary calls that wait for a table.
-    pub queue: Semaphore,
+    pub queue: Arc<Semaphore>,
     pub span: Span,
+    /// `None` for a client in this process.
+    address: Option<SocketAddr>,
 }
 
 impl Shared {
     pub fn new(config: ServerConfig) -> Result<Arc<Self>, ServerError> {
         config.check()?;
-        let tls = tls::acceptor(&config)?;
-        let tokens = config.token_file.as_deref().map(Tokens::read).transpose()?;
+        let (access, cors) = (Access::read(&config)?, cors::layer(&config.cors_origin)?);
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let threads = config.threads.unwrap_or(cores);
         let engine = Engine::new(config.limits.to_limits(), config.cache_size, threads).map_err(
@@ -57,17 +59,27 @@ impl Shared {
             config,
             engine,
             metrics,
-            tls,
-            tokens,
+            access,
+            cors,
         }))
     }
 
-    pub fn new_peer(self: &Arc<Self>) -> Arc<Peer> {
+    pub fn new_peer(self: &Arc<Self>, address: Option<SocketAddr>) -> Arc<Peer> {
         Arc::new(Peer {
             server: self.clone(),
             engine: Connection::to(&self.engine),
-            queue: Semaphore::new(self.config.max_queued),
+            queue: Arc::new(Semaphore::new(self.config.max_queued)),
             span: Span::current(),
+            address,
         })
+    }
+}
+
+impl Peer {
+    /// The same peer, for a call whose log lines carry this id.
+    pub fn traced(&self, id: u128) -> Arc<Self> {
+        let (peer, trace_id) = (self.address.map(field::display), format!("{id:032x}"));
+        let span = info_span!(parent: None, "connection", peer, %trace_id);
+        Arc::new(Self { span, ..self.clone() })
     }
 }

@@ -39,7 +39,7 @@ pub fn acceptor(config: &ServerConfig) -> Result<Option<TlsAcceptor>, ServerErro
                 "cannot use --tls-key {key_path:?} with --tls-cert {cert_path:?}: {cause}"
             ))
         })?;
-    tls.alpn_protocols = vec![b"h2".to_vec()];
+    tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
     Ok(Some(Arc::new(tls).into()))
 }
 

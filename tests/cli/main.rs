@@ -5,10 +5,16 @@ mod batch_bad_rows;
 mod batch_formats;
 mod batch_messy_files;
 mod batch_output;
+mod batch_parts;
+mod batch_rules;
+mod curves;
+mod growing;
 mod precompute;
 mod released_data;
 mod remote;
 mod rules;
 mod support;
 mod table;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod usage;

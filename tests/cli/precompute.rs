@@ -84,12 +84,13 @@ fn lost_connections_change_no_byte() {
 }
 
 #[test]
-fn only_n_may_differ_from_what_the_directory_holds() {
+fn only_n_and_k_may_differ_from_what_the_directory_holds() {
     let sandbox = Sandbox::new().with("notes.txt", "mine");
     sandbox.run("precompute --n 3 --k 0..2 --output out").ok();
     sandbox.run("precompute --n 3 --k 0..2 --output out --piece king").fails_with("other rules");
     sandbox.run("precompute --n 3 --k 0..2 --output out --width 3").fails_with("other rules");
-    sandbox.run("precompute --n 3 --k 0..3 --output out").fails_with("--k 0..2");
+    sandbox.run("precompute --n 3 --expected --output out").fails_with("another quantity");
+    sandbox.run("precompute --n 3 --k 0 --region 0,0,1,1 -o out").fails_with("another region");
     sandbox.run("precompute --n 3 --k 0..2 --output .").fails_with("holds other files");
     let wider = sandbox.run("precompute --n 3..4 --k 0..2 --output out");
     assert!(wider.stderr.contains("written: 1, already there: 1"), "{wider:?}");

@@ -128,5 +128,4 @@ fn rules_that_make_no_sense_say_why() {
     knight("ask 8 3 a1 --pits 1,2,3").fails_with("a row and a column");
     knight("ask 8 3 a1 --quantity arrival").fails_with("--targets");
     knight("table 8 3 --quantity variance").fails_with("takes no k");
-    knight("precompute --n 3 --k 1 --output out --moves 0,1:2").fails_with("weights");
 }

@@ -52,6 +52,7 @@ impl Sandbox {
     }
 
     pub fn with(self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), bytes).unwrap();
         self
     }

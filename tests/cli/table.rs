@@ -51,9 +51,10 @@ fn a_picture_spans_the_colour_scale_even_where_every_value_underflows() {
 #[test]
 fn svg_has_a_title_axes_and_a_labelled_colour_bar() {
     let svg = knight("table 8 1 --format svg").ok();
-    for text in [">Chance that the knight", ">row<", ">column<", ">0.2500<", ">1.000<"] {
+    for text in [">Chance that the knight", ">rank<", ">h<", ">0.2500<", ">1.000<"] {
         assert!(svg.contains(text), "{text}");
     }
+    assert!(knight("table 9 1 --format svg").ok().contains(">column<"));
 }
 
 #[test]

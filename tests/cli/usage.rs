@@ -24,3 +24,18 @@ fn a_command_that_cannot_run_says_why_in_one_line() {
     knight("batch missing.csv").fails_with("cannot read missing.csv");
     knight("precompute --n 5..1 --k 0 --output out").fails_with("backwards");
 }
+
+#[test]
+fn a_misplaced_flag_gets_a_tip_that_fits() {
+    for (arguments, tip) in [
+        ("ask --n 8", "by position, as in: knight ask 8 3 0 0"),
+        ("table 8 --k=3", "by position, as in: knight table 8 3"),
+        ("ask 8 3 0 0 --log", "--json shows the logarithm"),
+        ("table 8 3 --exact", "--exact is a flag of knight ask, batch, estimate"),
+        ("--json ask 8 3 0 0", "put it after the command"),
+    ] {
+        let run = knight(arguments);
+        assert!(run.stderr.matches("tip:").count() == 1, "{run:?}");
+        run.fails_with(tip);
+    }
+}

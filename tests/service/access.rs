@@ -92,3 +92,25 @@ async fn everything_but_health_needs_a_token() {
     assert_status(&status, Code::Unauthenticated, "Bearer TOKEN");
     HealthClient::new(channel).check(HealthCheckRequest::default()).await.unwrap();
 }
+
+#[tokio::test]
+async fn a_reload_changes_the_certificate_unless_the_new_one_is_unusable() {
+    let (folder, old, new) = (TempDir::new().unwrap(), authority(), authority());
+    let ((certificate, key), (new_certificate, new_key)) = (issue(&old), issue(&new));
+    let server = server_with(|config| {
+        (config.tls_cert, config.tls_key) =
+            (file(&folder, "cert", &certificate), file(&folder, "key", &key))
+    })
+    .await;
+    let trusting = |authority: &CertifiedIssuer<KeyPair>| {
+        ClientTlsConfig::new()
+            .domain_name("localhost")
+            .ca_certificate(Certificate::from_pem(authority.pem()))
+    };
+    for (name, text, is_renewed) in [("cert", new_certificate, false), ("key", new_key, true)] {
+        file(&folder, name, &text);
+        (server.reload)();
+        assert_eq!(is_served(&server, trusting(&old)).await, !is_renewed);
+        assert_eq!(is_served(&server, trusting(&new)).await, is_renewed);
+    }
+}

@@ -15,6 +15,7 @@ pub use crate::support::{reference::*, wire::*};
 pub struct TestServer {
     pub address: SocketAddr,
     pub metrics: SocketAddr,
+    pub reload: Box<dyn Fn() + Send + Sync>,
     stop: oneshot::Sender<()>,
     running: JoinHandle<()>,
 }
@@ -31,7 +32,14 @@ pub async fn server_with(change: impl FnOnce(&mut ServerConfig)) -> TestServer {
     let server = Server::bind(config).await.unwrap();
     let (address, metrics) = (server.local_addrs()[0], server.metrics_addr().unwrap());
     let (stop, stopped) = oneshot::channel();
-    TestServer { address, metrics, stop, running: tokio::spawn(server.run(stopped.map(drop))) }
+    let reload = Box::new(server.reloader());
+    TestServer {
+        address,
+        metrics,
+        reload,
+        stop,
+        running: tokio::spawn(server.run(stopped.map(drop))),
+    }
 }
 
 impl TestServer {

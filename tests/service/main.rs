@@ -28,3 +28,4 @@ mod standards;
 mod support;
 mod tables;
 mod transport;
+mod web;

@@ -16,6 +16,7 @@ from knight._errors import KnightError
 
 # Settings of a server that others reach. They would lock the owner out, or clash over a port.
 RESERVED = {
+    "cors_origin",
     "listen",
     "log_format",
     "metrics_listen",

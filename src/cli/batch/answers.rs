@@ -3,26 +3,28 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use knight_service::{client::v1::Client, v1::AnswerBatch};
 
-use super::{block::Block, layout::Layout, queries::Share};
+use super::{asked::Row, block::Block, layout::Layout, queries::Share};
+use crate::cli::magnitude;
 
 /// Bounds the copies of the rules that are held at once.
-const ASKED_AGAIN_AT_ONCE: usize = 256;
+const ASKED_SINGLY_AT_ONCE: usize = 256;
 
 /// The outcome of each row of a block.
 pub struct Answers {
     values: Vec<f64>,
     logs: Vec<f64>,
+    fractions: BTreeMap<usize, String>,
     /// By row, each starting with its place in the input.
     pub errors: BTreeMap<usize, String>,
 }
 
 impl Answers {
     /// Only the block's faults, so far.
-    pub fn new(block: &Block, layout: &Layout) -> Self {
+    pub fn new(block: &Block) -> Self {
         let unknown = vec![f64::NAN; block.len()];
-        let errors =
-            block.faults.iter().map(|(&row, fault)| (row, placed(fault, block, layout, row)));
-        Self { values: unknown.clone(), logs: unknown, errors: errors.collect() }
+        let errors = block.faults.iter().map(|(&row, fault)| (row, block.placed(row, fault)));
+        let (errors, fractions) = (errors.collect(), BTreeMap::new());
+        Self { values: unknown.clone(), logs: unknown, fractions, errors }
     }
 
     pub async fn add(
@@ -33,6 +35,25 @@ impl Answers {
         layout: &Layout,
         client: &Client,
     ) -> Result<()> {
+        let open = if layout.settings.exact {
+            share.rows.clone()
+        } else {
+            self.take(share, reply, block)?
+        };
+        for rows in open.chunks(ASKED_SINGLY_AT_ONCE) {
+            let queries = rows.iter().map(|&index| share.single(&Row { layout, block, index }));
+            let queries = queries.collect::<Result<Vec<_>, _>>().map_err(anyhow::Error::msg)?;
+            for (&row, answer) in rows.iter().zip(client.solve(&queries).await?) {
+                (self.values[row], self.logs[row]) = (answer.value(), answer.log_value());
+                self.fractions.extend(answer.exact.map(|exact| (row, magnitude::fraction(&exact))));
+                self.errors.extend(answer.error.map(|e| (row, block.placed(row, &e.message))));
+            }
+        }
+        Ok(())
+    }
+
+    /// A reply words only the first failure of each kind. Returns the rows of the others.
+    fn take(&mut self, share: &Share, reply: AnswerBatch, block: &Block) -> Result<Vec<usize>> {
         let count = share.rows.len();
         ensure!(
             reply.values.len() == count && reply.log_values.len() == count,
@@ -41,8 +62,6 @@ impl Answers {
         for ((&row, value), log) in share.rows.iter().zip(reply.values).zip(reply.log_values) {
             (self.values[row], self.logs[row]) = (value, log);
         }
-
-        // A reply words only the first failure of each kind, so the others are asked again singly.
         let mut unexplained = Vec::new();
         for failures in reply.failures {
             let mut message = failures.error.map(|error| error.message);
@@ -50,24 +69,12 @@ impl Answers {
                 let row =
                     *share.rows.get(index as usize).context("the server names an unknown row")?;
                 match message.take() {
-                    Some(message) => {
-                        drop(self.errors.insert(row, placed(&message, block, layout, row)))
-                    }
-                    None => unexplained.extend(layout.query_of(block, row).map(|q| (row, q))),
+                    Some(message) => drop(self.errors.insert(row, block.placed(row, &message))),
+                    None => unexplained.push(row),
                 }
             }
         }
-        for rows in unexplained.chunks(ASKED_AGAIN_AT_ONCE) {
-            let queries: Vec<_> =
-                rows.iter().map(|&(_, asked)| share.single(asked, layout.quantity)).collect();
-            for (&(row, _), answer) in rows.iter().zip(client.solve(&queries).await?) {
-                (self.values[row], self.logs[row]) = (answer.value(), answer.log_value());
-                self.errors.extend(
-                    answer.error.map(|error| (row, placed(&error.message, block, layout, row))),
-                );
-            }
-        }
-        Ok(())
+        Ok(unexplained)
     }
 
     /// The value and its logarithm, or the error.
@@ -78,9 +85,8 @@ impl Answers {
             None => Ok((self.values[row], self.logs[row])),
         }
     }
-}
 
-fn placed(message: &str, block: &Block, layout: &Layout, row: usize) -> String {
-    let unit = if layout.is_typed { "record" } else { "line" };
-    format!("{unit} {}: {message}", block.line(row))
+    pub fn fraction(&self, row: usize) -> Option<&str> {
+        self.fractions.get(&row).map(String::as_str)
+    }
 }

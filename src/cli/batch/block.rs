@@ -1,6 +1,6 @@
 use std::{collections::BTreeMap, ops::Range};
 
-use arrow_array::RecordBatch;
+use super::leaf::Leaf;
 
 /// What a cell's text stands for, so that each output format can keep its type.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,14 +24,19 @@ pub struct Cell<'a> {
 /// All cells share one string, so a block costs a few allocations and a row none.
 pub struct Block {
     width: usize,
+    most_rows: usize,
+    /// What a row's number counts, such as "line".
+    unit: String,
     text: String,
     cells: Vec<(Range<u32>, Kind)>,
     /// Where each row starts in the input, counted from 1.
     lines: Vec<u64>,
     /// Why a row cannot be asked, by its index.
     pub faults: BTreeMap<usize, String>,
-    /// The rows with their own types, when both input and output are Parquet.
-    pub typed: Option<RecordBatch>,
+    /// The rows as they were stored, when both input and output are Parquet.
+    pub leaves: Vec<Box<dyn Leaf>>,
+    /// These are the first rows of a row group of the input.
+    pub starts_group: bool,
 }
 
 impl Block {
@@ -39,14 +44,17 @@ impl Block {
     /// Where a block of long or wide rows ends early.
     pub const FULL_BYTES: usize = 2 << 20;
 
-    pub fn new(width: usize) -> Self {
+    pub fn new(width: usize, most_rows: usize, unit: String) -> Self {
         Self {
             width,
+            most_rows,
+            unit,
             text: String::new(),
             cells: Vec::new(),
             lines: Vec::new(),
             faults: BTreeMap::new(),
-            typed: None,
+            leaves: Vec::new(),
+            starts_group: false,
         }
     }
 
@@ -56,11 +64,12 @@ impl Block {
 
     pub fn is_full(&self) -> bool {
         let bytes = self.text.len() + size_of_val(&self.cells[..]);
-        self.len() >= Self::MOST_ROWS || bytes >= Self::FULL_BYTES
+        self.len() >= self.most_rows || bytes >= Self::FULL_BYTES
     }
 
-    pub fn line(&self, row: usize) -> u64 {
-        self.lines[row]
+    /// `message`, after the row's place in the input.
+    pub fn placed(&self, row: usize, message: &str) -> String {
+        format!("{} {}: {message}", self.unit, self.lines[row])
     }
 
     #[inline]
@@ -83,6 +92,15 @@ impl Block {
         }
         self.lines.push(line);
         self.cells.resize(self.len() * self.width, (0..0, Kind::Absent));
+    }
+
+    /// Gives every row this cell.
+    pub fn fill_column(&mut self, column: usize, Cell { text, kind }: Cell) {
+        let start = self.text.len() as u32;
+        self.text.push_str(text);
+        for row in self.cells.chunks_mut(self.width) {
+            row[column] = (start..self.text.len() as u32, kind);
+        }
     }
 
     /// Marks the row that was added last.

@@ -4,14 +4,23 @@
 //! block and writes it. The client's look-ahead bounds the blocks between the two.
 
 mod answers;
+mod asked;
 mod block;
+mod columns;
 mod format;
 mod layout;
+mod leaf;
 mod queries;
 mod read;
+mod settings;
 mod write;
 
-use std::{path::PathBuf, process::ExitCode, sync::mpsc, thread};
+use std::{
+    path::PathBuf,
+    process::ExitCode,
+    sync::{Arc, mpsc},
+    thread,
+};
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
@@ -25,14 +34,14 @@ use self::{
     format::Format,
     queries::Share,
     read::{Input, Reader},
+    settings::Settings,
     write::Writer,
 };
 use super::{
     connection::ConnectionArgs,
     note,
     output::Output,
-    question::QuantityArgs,
-    rules::{Game, RulesArgs},
+    rules::{Game, GameArgs},
 };
 
 /// Errors repeated on standard error. The output has them all.
@@ -44,12 +53,14 @@ Exit status: 0 all rows answered, 1 some rows failed, 2 could not run.
 Examples:
   knight batch examples/queries.csv
   knight batch queries.parquet --output answers.parquet
+  knight batch parts/ --rules-per-row --exact
   echo 8,3,0,0 | knight batch - --format jsonl --piece king";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct BatchArgs {
-    /// Queries with the columns n, k, row and column; - for standard input
+    /// Queries with the columns n, k, and row and column or square: a file, a directory of parts,
+    /// or - for standard input
     file: PathBuf,
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "FILE")]
@@ -60,34 +71,41 @@ pub struct BatchArgs {
     /// The input's encoding, such as shift_jis [default: UTF-8, UTF-16 or Windows-1252]
     #[arg(long, value_parser = parse_encoding)]
     encoding: Option<&'static Encoding>,
+    /// Add a column with each answer as a fraction in lowest terms
+    #[arg(long)]
+    exact: bool,
+    /// Take each rule from the column named like its flag, or from a `rules` object; an empty cell
+    /// means the flag's value
+    #[arg(long)]
+    rules_per_row: bool,
     #[command(flatten)]
-    quantity: QuantityArgs,
-    #[command(flatten)]
-    rules: RulesArgs,
+    game: GameArgs,
     #[command(flatten)]
     connection: ConnectionArgs,
 }
 
 pub async fn run(args: BatchArgs) -> Result<ExitCode> {
     let format = args.format.map_or_else(|| Format::of_output(args.output.as_deref()), Ok)?;
-    let (quantity, game) = (args.quantity.get(), args.rules.read()?);
-    quantity.check(&game)?;
+    let BatchArgs { exact, rules_per_row, encoding, .. } = args;
+    let game = if rules_per_row { args.game.read_as_defaults() } else { args.game.read() }?;
+    let settings =
+        Settings { quantity: game.quantity, exact, rules_per_row, encoding, output: format };
     let input = Input::open(&args.file)?;
     input.refuse_as_output(args.output.as_deref())?;
     let mut output = Output::open(args.output.as_deref())?;
     let rows_go_to_terminal = output.is_terminal();
     ensure!(!(rows_go_to_terminal && format == Format::Parquet), "Parquet needs --output FILE");
     let client = args.connection.connect().await?;
-    game.piece().check(&client).await?;
+    game.check_moves(&client).await?;
 
-    let reader = Reader::open(input, args.encoding, format, quantity)?;
-    let progress = reader.progress.clone();
+    let reader = Reader::open(input, settings)?;
+    let progress = reader.progress().clone();
     if rows_go_to_terminal {
         progress.finish_and_clear();
         progress.set_draw_target(ProgressDrawTarget::hidden());
     }
     let writer = write::open(format, reader.layout.clone(), &mut output)?;
-    let tally = answer_all(&client, game, reader, writer).await;
+    let tally = answer_all(&client, Arc::new(game), reader, writer).await;
     progress.finish_and_clear();
     let tally = tally?;
     output.commit()?;
@@ -96,7 +114,7 @@ pub async fn run(args: BatchArgs) -> Result<ExitCode> {
 
 async fn answer_all(
     client: &Client,
-    game: Game,
+    game: Arc<Game>,
     reader: Reader,
     mut writer: Box<dyn Writer + '_>,
 ) -> Result<Tally> {
@@ -109,14 +127,14 @@ async fn answer_all(
     let mut tally = Tally::default();
     let mut replies = client.solve_batches(ReceiverStream::new(batches));
     while let Some(first) = replies.next().await? {
-        let (block, shares) = blocks.recv()?;
-        let mut answers = Answers::new(&block, &layout);
+        let (mut block, shares) = blocks.recv()?;
+        let mut answers = Answers::new(&block);
         answers.add(&shares[0], first, &block, &layout, client).await?;
         for share in &shares[1..] {
             let reply = replies.next().await?.context("the server's replies have gaps")?;
             answers.add(share, reply, &block, &layout, client).await?;
         }
-        writer.write(&block, &answers)?;
+        writer.write(&mut block, &answers)?;
         tally.add(&block, answers);
     }
     tally.notes = reading.join().ok().context("the reading thread failed")??;
@@ -127,7 +145,7 @@ async fn answer_all(
 /// Returns the reader's remarks on the file.
 fn send_all(
     mut reader: Reader,
-    game: &Game,
+    game: &Arc<Game>,
     blocks: &mpsc::Sender<(Block, Vec<Share>)>,
     batches: &tokio::sync::mpsc::Sender<QueryBatch>,
 ) -> Result<Vec<String>> {
@@ -139,7 +157,7 @@ fn send_all(
             break;
         }
     }
-    Ok(reader.notes())
+    Ok(reader.layout.notes)
 }
 
 #[derive(Default)]

@@ -1,63 +1,129 @@
-use std::ops::RangeInclusive;
+//! What a data set says of itself, in the lowest format version that can say it.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use knight_service::v1::Region;
 use parquet::file::metadata::KeyValue;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
-use crate::cli::rules::PieceArgs;
+use super::{part::Part, plan::Plan};
+use crate::cli::{question::Quantity, rules::Game, series::Series};
 
-const FORMAT_VERSION: u32 = 1;
+pub struct Manifest {
+    contents: Contents,
+    /// In version 1, the one range of k that every board is cut by.
+    k: Option<(i64, i64)>,
+}
 
 /// What all files of a data set have in common.
 #[derive(Serialize, Deserialize)]
-pub struct Manifest {
+struct Contents {
+    quantity: String,
+    has_k: bool,
+    region: Option<[i64; 4]>,
+    rules: Map<String, Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Version1 {
     format_version: u32,
-    /// `None` for square boards.
-    width: Option<i64>,
-    moves: Vec<(i32, i32)>,
-    /// Fixed because another range would be cut into files that overlap these.
+    width: Value,
+    moves: Value,
     k: (i64, i64),
 }
 
 impl Manifest {
-    pub fn new(piece: &PieceArgs, k: &RangeInclusive<i64>) -> Result<Self> {
-        ensure!(
-            !piece.slides(),
-            "a data set has one list of moves, but those of the {} depend on n; give them with --moves",
-            piece.name()
-        );
-        let moves = piece.moves(1)?;
-        ensure!(moves.iter().all(|jump| jump.weight.is_none()), "a data set cannot record weights");
-        let moves = moves.iter().map(|jump| (jump.row, jump.column)).collect();
-        Ok(Self {
-            format_version: FORMAT_VERSION,
-            width: piece.width,
-            moves,
-            k: (*k.start(), *k.end()),
-        })
+    pub fn new(game: &Game, plan: &Plan) -> Result<Self> {
+        let region = plan
+            .region
+            .map(|Region { row, column, height, width, .. }| [row, column, height, width]);
+        let (quantity, has_k) = (game.quantity.to_string(), plan.k.is_some());
+        let contents = Contents { quantity, has_k, region, rules: game.describe()? };
+        let k = match plan.k.as_ref().map(|k| k.series()) {
+            Some(&[Series { first, last, step: 1 }]) if contents.are_classic() => {
+                Some((first, last))
+            }
+            _ => None,
+        };
+        Ok(Self { contents, k })
     }
 
-    /// Fails, naming the difference, unless `found` describes the same data set.
-    pub fn check(&self, found: &Self) -> Result<()> {
-        let version = found.format_version;
-        ensure!(version == FORMAT_VERSION, "it has format version {version}, not {FORMAT_VERSION}");
-        let (theirs, ours) = (found.rules(), self.rules());
-        ensure!(theirs == ours, "it was made with other rules, {theirs}, not {ours}");
-        let (first, last) = found.k;
-        ensure!(found.k == self.k, "it was made with --k {first}..{last}; only --n may change");
-        Ok(())
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let found: Value = serde_json::from_slice(bytes)?;
+        match found["format_version"].as_u64() {
+            Some(1) => {
+                let Version1 { width, moves, k, .. } = serde_json::from_value(found)?;
+                let rules = Map::from_iter([("width".into(), width), ("moves".into(), moves)]);
+                let quantity = Quantity::Survival.to_string();
+                Ok(Self {
+                    contents: Contents { quantity, has_k: true, region: None, rules },
+                    k: Some(k),
+                })
+            }
+            Some(2) => Ok(Self { contents: serde_json::from_value(found)?, k: None }),
+            _ => bail!("it has format version {}, not 1 or 2", found["format_version"]),
+        }
     }
 
-    /// What each file's footer says of itself.
-    pub fn metadata(&self) -> Vec<KeyValue> {
-        vec![
-            KeyValue::new("knight.format_version".into(), self.format_version.to_string()),
-            KeyValue::new("knight.rules".into(), self.rules()),
-        ]
+    pub fn to_json(&self) -> Result<String> {
+        let rule = |name: &str| self.contents.rules[name].clone();
+        let Some(k) = self.k else {
+            let mut object = serde_json::to_value(&self.contents)?;
+            object["format_version"] = 2.into();
+            return Ok(object.to_string());
+        };
+        let (width, moves) = (rule("width"), rule("moves"));
+        Ok(serde_json::to_string(&Version1 { format_version: 1, width, moves, k })?)
     }
 
-    fn rules(&self) -> String {
-        json!({ "moves": self.moves, "width": self.width }).to_string()
+    /// Becomes the manifest of this job and `found` together, and says whether that differs from
+    /// `found`. Fails, naming the difference, if their rows do not belong together.
+    pub fn join(&mut self, found: &Self) -> Result<bool> {
+        let [theirs, ours] = [found, self].map(|manifest| &manifest.contents);
+        let differences = [
+            ("other rules", json!(theirs.rules), json!(ours.rules)),
+            ("another quantity", json!(theirs.quantity), json!(ours.quantity)),
+            ("another region", json!(theirs.region), json!(ours.region)),
+        ];
+        for (what, theirs, ours) in differences {
+            let short = |value: &Value| value.to_string().chars().take(300).collect::<String>();
+            ensure!(
+                theirs == ours,
+                "it was made with {what}, {}, not {}",
+                short(&theirs),
+                short(&ours)
+            );
+        }
+        let with = if theirs.has_k { "with" } else { "without" };
+        ensure!(theirs.has_k == ours.has_k, "it was made {with} --k");
+        // Release 0.1.0 goes by the range alone, and would write rows again that are in other cuts.
+        self.k = self.k.filter(|&k| found.k == Some(k));
+        Ok(self.k != found.k)
+    }
+
+    /// What a file's footer says of itself.
+    pub fn metadata(&self, part: &Part) -> Vec<KeyValue> {
+        let is_classic = self.contents.are_classic() && part.k.is_some_and(|k| k.step == 1);
+        let entries = [
+            ("knight.format_version", Some(if is_classic { "1" } else { "2" }.to_owned())),
+            ("knight.rules", Some(json!(self.contents.rules).to_string())),
+            ("knight.quantity", (!is_classic).then(|| self.contents.quantity.clone())),
+        ];
+        entries
+            .into_iter()
+            .filter_map(|(key, value)| Some(KeyValue::new(key.into(), value?)))
+            .collect()
+    }
+}
+
+impl Contents {
+    /// Whether version 1 can describe them.
+    fn are_classic(&self) -> bool {
+        let is_unweighted = |jump: &Value| jump[2].is_null();
+        let moves = self.rules.get("moves").and_then(Value::as_array);
+        self.quantity == Quantity::Survival.to_string()
+            && self.region.is_none()
+            && self.rules.len() == 2
+            && moves.is_some_and(|moves| moves.iter().all(is_unweighted))
     }
 }

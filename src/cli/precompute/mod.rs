@@ -1,22 +1,33 @@
 //! `knight precompute`: every start square, for ranges of n and k, as a Parquet data set.
 
 mod directory;
+mod fleet;
+mod forecast;
+mod holdings;
+mod job;
 mod manifest;
 mod part;
 mod plan;
 mod writer;
 
-use std::{num::NonZero, ops::RangeInclusive, path::PathBuf, thread};
+use std::{num::NonZero, path::PathBuf, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
-use indicatif::{HumanCount, ProgressBar};
-use knight_service::{client::v1::Client, v1::Rules};
-use parking_lot::Mutex;
-use tokio::runtime::Handle;
+use indicatif::HumanCount;
+use knight_service::{
+    client::v1::Client,
+    v1::{ErrorCode, Query, Region},
+};
 
-use self::{directory::Directory, manifest::Manifest, part::Part, plan::Plan};
-use super::{connection::ConnectionArgs, integer, note, progress, rules::PieceArgs};
+use self::{directory::Directory, fleet::Fleet, job::Job, manifest::Manifest, plan::Plan};
+use super::{
+    connection::ConnectionArgs,
+    note, progress,
+    rules::{Game, GameArgs},
+    series::Numbers,
+    square,
+};
 
 /// Two doubles that do not compress, and a little for the rest. Symmetric boards need far less.
 const MOST_BYTES_PER_ROW: f64 = 17.0;
@@ -24,120 +35,106 @@ const MOST_BYTES_PER_ROW: f64 = 17.0;
 const HUGE: ByteSize = ByteSize::gib(10);
 
 const EXAMPLES: &str = "\
-If it is interrupted, run the same command again: finished files are kept.
+Run it again, after an interruption or with more boards or moves, and it writes what is missing.
 
 Examples:
   knight precompute --n 1..25 --k 0..100 --output tables
+  knight precompute --n 8,16,32 --k 0..1000:10 --region 0,0,4,4 --output corners
+  knight precompute --n 3..50 --expected --edges legal --targets a1 --output waits
   knight precompute --n 1000 --k 0..1e3 --piece king --output kings --dry-run";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct PrecomputeArgs {
-    /// The board sides: one, or a range such as 1..25 that includes both ends
-    #[arg(long, value_name = "RANGE", value_parser = parse_range::<1>, allow_hyphen_values = true)]
-    n: RangeInclusive<i64>,
-    /// The numbers of moves: one, or a range such as 0..100 that includes both ends
-    #[arg(long, value_name = "RANGE", value_parser = parse_range::<0>, allow_hyphen_values = true)]
-    k: RangeInclusive<i64>,
+    /// The board sides: 8, 1..25 with both ends, 10..100:10 with a step, or a list such as 8,16,32
+    #[arg(long, value_name = "NUMBERS", value_parser = Numbers::parse::<1>)]
+    #[arg(allow_hyphen_values = true, required_unless_present = "board")]
+    n: Option<Numbers>,
+    /// The numbers of moves, written like --n, if the quantity has them
+    #[arg(long, value_name = "NUMBERS", value_parser = Numbers::parse::<0>)]
+    #[arg(allow_hyphen_values = true)]
+    k: Option<Numbers>,
+    /// Only these squares of each board
+    #[arg(long, value_name = "ROW,COLUMN,HEIGHT,WIDTH", value_parser = square::parse_region)]
+    region: Option<Region>,
     /// The directory to fill
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// Say the size and write nothing
+    /// Say the size, the time and any board that would be refused, and write nothing
     #[arg(long)]
     dry_run: bool,
     /// Go ahead even if the size may pass 10 GiB
     #[arg(short, long)]
     yes: bool,
-    /// Files to write at once [default: the cores, up to 4]
+    /// Files to write at once [default: the cores, up to 4, or 2 for each of several servers]
     #[arg(short, long)]
     jobs: Option<NonZero<u8>>,
     #[command(flatten)]
-    rules: PieceArgs,
+    game: GameArgs,
     #[command(flatten)]
     connection: ConnectionArgs,
 }
 
 pub async fn run(args: PrecomputeArgs) -> Result<()> {
-    let manifest = Manifest::new(&args.rules, &args.k)?;
-    let plan = Plan { n: args.n, k: args.k, width: args.rules.width };
-    let size = describe_size(plan.rows());
+    let game = args.game.read()?;
+    game.quantity.check_k(args.k.is_some(), "--k")?;
+    let n = args.n.or(game.rows().map(Numbers::only)).context("give --n")?;
+    let plan = Plan { n, k: args.k, width: game.width(), region: args.region };
+    let (manifest, output) = (Manifest::new(&game, &plan)?, args.output.display());
+    let (size, unusable) = (describe_size(plan.rows()), || format!("cannot use {output}"));
     if args.dry_run {
         note(size);
+        let forecast = async {
+            let found = Directory::inspect(&args.output, &plan, manifest).with_context(unusable)?;
+            let fleet = Fleet::connect(&args.connection).await?;
+            fleet
+                .run(async |client| forecast::tell(&plan, &game, &found.holdings, client).await)
+                .await
+        };
+        // The size needs no server, and is worth having without one.
+        forecast
+            .await
+            .unwrap_or_else(|error| note(format_args!("{error:#}; so the time is unknown")));
         return Ok(());
     }
     let is_huge = plan.rows() * MOST_BYTES_PER_ROW > HUGE.as_u64() as f64;
     ensure!(args.yes || !is_huge, "this is {size}; add --yes to go ahead");
 
-    let client = args.connection.connect().await?;
-    args.rules.check(&client).await?;
-    // A refused token should show before the directory is touched.
-    client.info().await?;
-    let directory = Directory::claim(&args.output, manifest)
-        .with_context(|| format!("cannot use {}", args.output.display()))?;
+    let fleet = Fleet::connect(&args.connection).await?;
+    fleet.run(async |client| check(&plan, &game, client).await).await?;
+    let directory = Directory::claim(&args.output, &plan, manifest).with_context(unusable)?;
     if is_huge {
         note(format_args!("writing {size}"));
     }
 
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = args.jobs.map_or(cores.min(4), |jobs| jobs.get().into());
-    let progress = progress::of_rows(plan.rows() as u64);
-    let job = Job { client, rules: args.rules.rules(1)?, directory, progress };
-    let tally = job.run(plan.parts(), threads);
+    let threads = if fleet.len() > 1 { 2 * fleet.len() } else { cores.min(4) };
+    let job = Job { fleet, game, directory, progress: progress::of_rows(plan.rows() as u64) };
+    let written = job.run(&plan, args.jobs.map_or(threads, |jobs| jobs.get().into()));
     job.progress.finish_and_clear();
-    let Tally { written, kept } = tally?;
-    let (rows, output) = (HumanCount(plan.rows() as u64), args.output.display());
+    let (rows, written, kept) =
+        (HumanCount(plan.rows() as u64), written?, job.directory.holdings.kept);
     note(format_args!("{rows} rows in {output}; files written: {written}, already there: {kept}"));
     Ok(())
 }
 
-struct Job {
-    client: Client,
-    rules: Option<Rules>,
-    directory: Directory,
-    progress: ProgressBar,
-}
-
-#[derive(Default)]
-struct Tally {
-    written: u64,
-    kept: u64,
-}
-
-impl Job {
-    /// Works through `parts` until they are done or one fails. Parts under way are finished.
-    fn run(&self, parts: impl Iterator<Item = Part> + Send, threads: usize) -> Result<Tally> {
-        let runtime = Handle::current();
-        let shared = Mutex::new((parts, Ok(Tally::default())));
-        let take_part = || match &mut *shared.lock() {
-            (parts, Ok(_)) => parts.next(),
-            (_, Err(_)) => None,
-        };
-        let work = || {
-            while let Some(part) = take_part() {
-                let outcome = runtime.block_on(self.write_unless_there(&part));
-                match (&mut shared.lock().1, outcome) {
-                    (Ok(tally), Ok(true)) => tally.written += 1,
-                    (Ok(tally), Ok(false)) => tally.kept += 1,
-                    (state @ Ok(_), Err(error)) => *state = Err(error),
-                    (Err(_), _) => {}
-                }
-            }
-        };
-        thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
-        shared.into_inner().1
+/// A refused token or a mistake in the rules should show before the directory is bound to them.
+async fn check(plan: &Plan, game: &Game, client: &Client) -> Result<()> {
+    game.check_moves(client).await?;
+    game.rules(plan.n.last())?;
+    let n = plan.n.first();
+    if let Some(Region { row, column, height, width, .. }) = plan.region {
+        let fits =
+            row >= 0 && column >= 0 && height <= n - row && width <= game.columns(n) - column;
+        ensure!(fits, "--region is not inside the board of n = {n}");
     }
-
-    /// Returns whether the part had to be written.
-    async fn write_unless_there(&self, part: &Part) -> Result<bool> {
-        if self.directory.holds(part)? {
-            // Shortening the bar, not advancing it, keeps the rate and the time left honest.
-            self.progress.dec_length(part.rows());
-            return Ok(false);
+    let mut probe = Query::new(n, 0, 0, 0);
+    probe.rules = game.rules(n)?;
+    match client.solve(&[probe]).await?.pop().and_then(|answer| answer.error) {
+        Some(error) if error.code() == ErrorCode::InvalidArgument => {
+            bail!("n = {n}: {}", error.message)
         }
-        let chunks = self.client.tables(part.request(self.rules.clone()));
-        let written = writer::write(part, chunks, &self.directory, &self.progress).await;
-        written.with_context(|| format!("stopped at n = {}, k = {}", part.n, part.k.start()))?;
-        Ok(true)
+        _ => Ok(()),
     }
 }
 
@@ -147,18 +144,5 @@ fn describe_size(rows: f64) -> String {
         format!("{} rows, up to about {}", HumanCount(rows as u64), ByteSize(bytes as u64))
     } else {
         format!("{rows:.1e} rows, up to about {bytes:.1e} bytes")
-    }
-}
-
-fn parse_range<const LEAST: i64>(text: &str) -> Result<RangeInclusive<i64>, String> {
-    let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let (first, last) =
-        (integer::argument(first)?, integer::argument(last.trim_start_matches('='))?);
-    if first < LEAST {
-        Err(format!("it must be at least {LEAST}"))
-    } else if first > last {
-        Err("the range runs backwards".into())
-    } else {
-        Ok(first..=last)
     }
 }

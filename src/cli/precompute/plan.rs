@@ -1,60 +1,118 @@
-use std::ops::RangeInclusive;
-
 use knight_service::v1::Region;
 
 use super::part::Part;
+use crate::cli::series::{Numbers, Series};
 
 /// The most rows in a file, and so the most work that an interruption costs per thread.
-/// File names follow from it, so changing it changes the format version.
+/// How a large board is tiled follows from it, so changing it changes the format version.
 const PART_ROWS: i64 = 1 << 23;
+/// A small region of a large board has few rows but costs every move.
+const MOST_REGION_TABLES: i64 = 1 << 16;
 
 /// Cuts a job into files. The cuts depend on nothing else, so every run makes the same ones.
 pub struct Plan {
-    pub n: RangeInclusive<i64>,
-    pub k: RangeInclusive<i64>,
+    pub n: Numbers,
+    pub k: Option<Numbers>,
     pub width: Option<i64>,
+    pub region: Option<Region>,
+}
+
+/// The cuts for one n: several whole tables to a part where they fit, else bands of rows, else
+/// pieces of a row.
+#[derive(Clone, Copy)]
+pub struct Board<'a> {
+    pub n: i64,
+    k: Option<&'a Numbers>,
+    area: Region,
+    tile_height: i64,
+    tile_width: i64,
+    tables: u64,
 }
 
 impl Plan {
     /// In closed form and floating point, since the ranges may be absurdly long.
     pub fn rows(&self) -> f64 {
-        let count = |range: &RangeInclusive<i64>| (range.end() - range.start()) as f64 + 1.0;
-        let (first, last, boards) = (*self.n.start() as f64, *self.n.end() as f64, count(&self.n));
-        let squares = match self.width {
-            Some(width) => boards * (first + last) / 2.0 * width as f64,
-            None => boards * (6.0 * first * last + (boards - 1.0) * (2.0 * boards - 1.0)) / 6.0,
+        let squares = |series: &Series| {
+            let [first, last, step] = [series.first, series.last, series.step].map(|x| x as f64);
+            let count = series.count() as f64;
+            match (self.region, self.width) {
+                (Some(region), _) => count * region.height as f64 * region.width as f64,
+                (None, Some(width)) => count * (first + last) / 2.0 * width as f64,
+                (None, None) => {
+                    let spread = step * step * (count - 1.0) * (2.0 * count - 1.0);
+                    count * (6.0 * first * last + spread) / 6.0
+                }
+            }
         };
-        squares * count(&self.k)
+        let tables = self.k.as_ref().map_or(1, Numbers::count);
+        self.n.series().iter().map(squares).sum::<f64>() * tables as f64
     }
 
-    /// Several whole tables to a part where they fit, else bands of rows, else pieces of a row.
+    pub fn board(&self, n: i64) -> Board<'_> {
+        let area = self.region.unwrap_or(Region::new(0, 0, n, self.width.unwrap_or(n)));
+        let tile_width = area.width.min(PART_ROWS);
+        let tile_height = area.height.min(PART_ROWS / tile_width);
+        let is_whole = (tile_height, tile_width) == (area.height, area.width);
+        let tables = if is_whole { PART_ROWS / (tile_height * tile_width) } else { 1 };
+        let tables = self.region.map_or(tables, |_| tables.min(MOST_REGION_TABLES)) as u64;
+        Board { n, k: self.k.as_ref(), area, tile_height, tile_width, tables }
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = Part> + Send {
-        self.n.clone().flat_map(move |n| {
-            let columns = self.width.unwrap_or(n);
-            let width = columns.min(PART_ROWS);
-            let height = n.min(PART_ROWS / width);
-            let is_whole = (height, width) == (n, columns);
-            let tables = if is_whole { PART_ROWS / (height * width) } else { 1 };
-            cut(self.k.clone(), tables).flat_map(move |k| {
-                let regions = cut(0..=n - 1, height).flat_map(move |rows| {
-                    cut(0..=columns - 1, width).map(move |columns| region(&rows, &columns))
-                });
-                regions.map(move |region| Part { n, k: k.clone(), region, is_whole })
-            })
-        })
+        self.n.values().flat_map(|n| self.board(n).parts())
     }
 }
 
-fn cut(range: RangeInclusive<i64>, length: i64) -> impl Iterator<Item = RangeInclusive<i64>> {
-    let end = *range.end();
-    range
-        .step_by(length as usize)
-        .map(move |start| start..=start.saturating_add(length - 1).min(end))
-}
+impl<'a> Board<'a> {
+    fn parts(self) -> impl Iterator<Item = Part> + Send + use<'a> {
+        let pieces = self.k.into_iter().flat_map(move |k| k.pieces(self.tables)).map(Some);
+        pieces
+            .chain(self.k.is_none().then_some(None))
+            .flat_map(move |k| (0..self.count_tiles()).map(move |tile| self.tile(k, tile)))
+    }
 
-fn region(rows: &RangeInclusive<i64>, columns: &RangeInclusive<i64>) -> Region {
-    let (row, column) = (*rows.start(), *columns.start());
-    Region::new(row, column, rows.end() - row + 1, columns.end() - column + 1)
+    pub fn count_parts(self) -> u128 {
+        self.count_tiles().saturating_mul(self.k.map_or(1, |k| k.count_pieces(self.tables)).into())
+    }
+
+    pub fn nth_part(self, index: u128) -> Part {
+        let tiles = self.count_tiles();
+        self.tile(
+            self.k.and_then(|k| k.nth_piece(self.tables, (index / tiles) as u64)),
+            index % tiles,
+        )
+    }
+
+    /// The part that a file with this corner would be, if a run could have written it.
+    pub fn part(self, k: Option<Series>, corner: Option<(i64, i64)>) -> Option<Part> {
+        let (row, column) = corner.unwrap_or((self.area.row, self.area.column));
+        let down = u128::try_from(row.checked_sub(self.area.row)? / self.tile_height).ok()?;
+        let across =
+            u128::try_from(column.checked_sub(self.area.column)? / self.tile_width).ok()?;
+        let tile = down * self.tiles_across() + across;
+        let fits = k.map(|k| k.count() <= self.tables) == self.k.map(|_| true);
+        (fits && tile < self.count_tiles()).then(|| self.tile(k, tile))
+    }
+
+    fn tiles_across(self) -> u128 {
+        (self.area.width as u128).div_ceil(self.tile_width as u128)
+    }
+
+    fn count_tiles(self) -> u128 {
+        (self.area.height as u128).div_ceil(self.tile_height as u128) * self.tiles_across()
+    }
+
+    fn tile(self, k: Option<Series>, index: u128) -> Part {
+        let down = (index / self.tiles_across()) as i64 * self.tile_height;
+        let across = (index % self.tiles_across()) as i64 * self.tile_width;
+        let region = Region::new(
+            self.area.row.saturating_add(down),
+            self.area.column.saturating_add(across),
+            self.tile_height.min(self.area.height - down),
+            self.tile_width.min(self.area.width - across),
+        );
+        Part { n: self.n, k, region, is_whole: region == self.area }
+    }
 }
 
 #[cfg(test)]
@@ -64,20 +122,29 @@ mod tests {
     use super::*;
 
     #[test]
-    fn parts_are_small_distinct_and_add_up_to_the_job() {
+    fn parts_are_small_distinct_and_add_up_to_the_job_and_their_names_read_back() {
+        let plan = |n, k: Option<&str>, width, region| {
+            let (n, k) = (Numbers::parse::<1>(n), k.map(Numbers::parse::<0>).transpose());
+            Plan { n: n.unwrap(), k: k.unwrap(), width, region }
+        };
         for plan in [
-            Plan { n: 1..=25, k: 0..=100, width: None },
-            Plan { n: 2890..=2900, k: 3..=9, width: None },
-            Plan { n: 2..=3, k: 0..=1, width: Some(20_000_000) },
-            Plan { n: 8..=8, k: i64::MAX - 300_000..=i64::MAX, width: None },
+            plan("1..25", Some("0..100"), None, None),
+            plan("2890..2900:3,4000", Some("3..9:2"), None, None),
+            plan("2..3", Some("0..1"), Some(20_000_000), None),
+            plan("8,16,3000", None, None, None),
+            plan("1e9", Some("1,5,70"), None, Some(Region::new(7, 9, 5000, 2000))),
+            plan("8", Some("9223372036854475807..9223372036854775807"), None, None),
         ] {
             let parts: Vec<_> = plan.parts().collect();
             assert!(parts.iter().all(|part| part.rows() <= PART_ROWS as u64));
             assert_eq!(parts.iter().map(Part::rows).sum::<u64>(), plan.rows() as u64);
-            assert_eq!(
-                parts.iter().map(Part::file_name).collect::<HashSet<_>>().len(),
-                parts.len()
-            );
+            let names: HashSet<_> = parts.iter().map(Part::file_name).collect();
+            assert_eq!(names.len(), parts.len());
+            for part in parts {
+                let (n, k, corner) = Part::read_name(&part.file_name()).unwrap();
+                let found = plan.board(n).part(k, corner).unwrap();
+                assert_eq!((found.k, found.region), (part.k, part.region));
+            }
         }
     }
 }

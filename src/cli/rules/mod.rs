@@ -1,42 +1,53 @@
 //! The flags that change the game, and the rules that they make on a board of n rows.
 
+mod cells;
+mod description;
 mod drawing;
 mod moves;
 mod piece;
 
-use std::path::PathBuf;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use knight_service::{
     client::v1::Client,
-    v1::{self, Move, Query, Rules, Square},
+    v1::{self, Move, Query, Rules, Square, TableRequest},
 };
 
+pub use self::cells::Rule;
 use self::{drawing::Drawing, moves::MoveList, piece::Piece};
-use super::{integer, square::Places};
+use super::{
+    integer,
+    question::{Quantity, QuantityArgs},
+    square::Places,
+};
 
-/// The board's shape and the piece.
+/// What to compute, and under which rules.
+#[derive(clap::Args)]
+pub struct GameArgs {
+    #[command(flatten)]
+    quantity: QuantityArgs,
+    #[command(flatten)]
+    rules: RulesArgs,
+}
+
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Rules")]
-pub struct PieceArgs {
+struct RulesArgs {
     /// Columns on the board, which then has n rows [default: n]
     #[arg(long, value_parser = parse_width, allow_negative_numbers = true)]
-    pub width: Option<i64>,
+    width: Option<i64>,
     /// The piece that moves
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Piece::Knight)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
     piece: Piece,
     /// The moves to pick from, as changes in row and column, such as "1,2 -2,1". A weight follows
     /// a colon: "0,1:3 0,-1:2"
     #[arg(long, value_parser = moves::parse, allow_hyphen_values = true, conflicts_with = "piece")]
     moves: Option<MoveList>,
-}
-
-#[derive(clap::Args, Clone)]
-#[command(next_help_heading = "Rules")]
-pub struct RulesArgs {
-    #[command(flatten)]
-    piece: PieceArgs,
     /// What becomes of a move off the board or into a wall
     #[arg(long, value_enum, ignore_case = true, default_value_t = Edges::Fall)]
     edges: Edges,
@@ -78,15 +89,23 @@ enum Wrap {
 /// The flags, with the drawing that they name.
 #[derive(Clone)]
 pub struct Game {
+    pub quantity: Quantity,
     args: RulesArgs,
-    drawing: Option<Drawing>,
+    drawing: Option<Arc<Drawing>>,
 }
 
-impl RulesArgs {
-    pub fn read(mut self) -> Result<Game> {
-        let drawing = self.board.as_deref().map(Drawing::read).transpose()?;
-        self.piece.width = drawing.as_ref().map(|drawing| drawing.columns).or(self.piece.width);
-        Ok(Game { args: self, drawing })
+impl GameArgs {
+    pub fn read(self) -> Result<Game> {
+        let game = self.read_as_defaults()?;
+        game.check_quantity().map(|()| game)
+    }
+
+    /// For rows that may bring what the flags lack.
+    pub fn read_as_defaults(mut self) -> Result<Game> {
+        let board = self.rules.board.take();
+        let mut game = Game { quantity: self.quantity.get(), args: self.rules, drawing: None };
+        board.iter().try_for_each(|path| game.draw(path))?;
+        Ok(game)
     }
 }
 
@@ -96,106 +115,124 @@ impl Game {
         self.drawing.as_ref().map(|drawing| drawing.rows)
     }
 
+    /// `None` for square boards.
+    pub fn width(&self) -> Option<i64> {
+        self.args.width
+    }
+
     pub fn columns(&self, n: i64) -> i64 {
-        self.args.piece.width.unwrap_or(n)
+        self.width().unwrap_or(n)
     }
 
     pub fn start(&self) -> Option<Square> {
         self.drawing.as_ref()?.start
     }
 
-    pub fn piece(&self) -> &PieceArgs {
-        &self.args.piece
+    /// For a title or a message.
+    pub fn piece_name(&self) -> String {
+        let typed = self.args.moves.as_ref();
+        typed.map_or_else(
+            || self.args.piece.to_string(),
+            |list| format!("{}-move piece", list.0.len()),
+        )
     }
 
     /// Whether [`Self::rules`] depend on n.
+    #[inline]
     pub fn varies(&self) -> bool {
-        let has_names = self.marked().iter().flat_map(|list| *list).any(Places::has_names);
-        has_names || self.drawing.is_some() || self.piece().slides()
+        let has_names = self.args.marked().iter().flat_map(|list| *list).any(Places::has_names);
+        has_names || self.drawing.is_some() || self.args.piece.slides()
     }
 
     pub fn rules(&self, n: i64) -> Result<Option<Rules>> {
         if let Some(rows) = self.rows() {
             ensure!(n == rows, "n is {n}, but the drawn board has {rows} rows");
         }
-        let mut rules = self.piece().rules(n)?.unwrap_or_default();
-        rules.set_edges(match self.args.edges {
+        let (args, mut rules) = (&self.args, Rules::default());
+        rules.width = args.width;
+        if args.moves.is_some() || args.piece != Piece::Knight {
+            rules.moves = self.moves(n)?;
+        }
+        rules.set_edges(match args.edges {
             Edges::Fall => v1::Edges::Unspecified,
             Edges::Legal => v1::Edges::Legal,
             Edges::Stay => v1::Edges::Stay,
         });
-        let wraps = |axis| self.args.wrap.iter().any(|&wrap| wrap == axis || wrap == Wrap::Both);
-        (rules.wrap_rows, rules.wrap_columns) = (wraps(Wrap::Rows), wraps(Wrap::Columns));
+        [rules.wrap_rows, rules.wrap_columns] = args.wraps();
 
-        let mut lists =
-            self.drawing.as_ref().map(|drawing| drawing.marked.clone()).unwrap_or_default();
-        for (list, typed) in lists.iter_mut().zip(self.marked()) {
+        let mut lists = self.drawn_marks();
+        for (list, typed) in lists.iter_mut().zip(args.marked()) {
             for places in typed {
                 list.extend(places.on(n, self.columns(n))?);
             }
         }
         [rules.walls, rules.pits, rules.targets] = lists;
         ensure!(
-            rules.walls.is_empty() || !self.piece().slides(),
+            rules.walls.is_empty() || !args.piece.slides(),
             "the {} would jump over the walls; give the jumps that you mean with --moves",
-            self.piece().name()
+            self.piece_name()
         );
         Ok(Some(rules).filter(|rules| *rules != Rules::default()))
     }
 
-    pub fn has_targets(&self) -> bool {
-        !self.args.targets.is_empty()
-            || self.drawing.as_ref().is_some_and(|drawing| !drawing.marked[2].is_empty())
-    }
-
-    fn marked(&self) -> [&[Places]; 3] {
-        [&self.args.walls, &self.args.pits, &self.args.targets]
-    }
-}
-
-impl PieceArgs {
-    pub fn rules(&self, n: i64) -> Result<Option<Rules>> {
-        let mut rules = Rules::default();
-        rules.width = self.width;
-        if self.moves.is_some() || self.piece != Piece::Knight {
-            rules.moves = self.moves(n)?;
-        }
-        Ok(Some(rules).filter(|rules| *rules != Rules::default()))
-    }
-
-    /// In ascending order, so that equal sets compare equal.
-    pub fn moves(&self, n: i64) -> Result<Vec<Move>> {
-        let mut moves = match &self.moves {
-            Some(list) => list.0.clone(),
-            None => self.piece.moves(n, self.width.unwrap_or(n))?,
-        };
-        moves.sort_unstable_by_key(|jump| (jump.row, jump.column));
-        Ok(moves)
-    }
-
-    /// Whether its moves depend on the board's size.
-    pub fn slides(&self) -> bool {
-        self.piece.slides()
-    }
-
-    /// For a title or a message.
-    pub fn name(&self) -> String {
-        self.moves
-            .as_ref()
-            .map_or_else(|| self.piece.to_string(), |list| format!("{}-move piece", list.0.len()))
+    /// Asks about every square, with logarithms.
+    pub fn table_request(&self, n: i64, k: Option<i64>) -> Result<TableRequest> {
+        let mut request = TableRequest::new(n, k);
+        (request.quantity, request.rules) = (self.quantity.code(), self.rules(n)?);
+        request.with_log = true;
+        Ok(request)
     }
 
     /// Has the server judge typed moves, so that bulk work fails once and not on every row.
-    pub async fn check(&self, client: &Client) -> Result<()> {
-        if self.moves.is_none() {
-            return Ok(());
-        }
+    pub async fn check_moves(&self, client: &Client) -> Result<()> {
+        let Some(typed) = &self.args.moves else { return Ok(()) };
         let mut probe = Query::new(1, 0, 0, 0);
-        probe.rules = self.rules(1)?;
+        probe.rules.get_or_insert_default().moves = typed.0.clone();
         match client.solve(&[probe]).await?.pop().and_then(|answer| answer.error) {
             Some(error) => bail!(error.message),
             None => Ok(()),
         }
+    }
+
+    fn check_quantity(&self) -> Result<()> {
+        let has_targets = !self.args.targets.is_empty() || !self.drawn_marks()[2].is_empty();
+        ensure!(
+            self.quantity != Quantity::Arrival || has_targets,
+            "arrival needs --targets, or a T on the drawn board"
+        );
+        Ok(())
+    }
+
+    fn draw(&mut self, path: &Path) -> Result<()> {
+        let drawing = Drawing::read(path)?;
+        (self.args.width, self.drawing) = (Some(drawing.columns), Some(Arc::new(drawing)));
+        Ok(())
+    }
+
+    fn drawn_marks(&self) -> [Vec<Square>; 3] {
+        self.drawing.as_ref().map(|drawing| drawing.marked.clone()).unwrap_or_default()
+    }
+
+    /// In ascending order, so that equal sets compare equal.
+    fn moves(&self, n: i64) -> Result<Vec<Move>> {
+        let mut moves = match &self.args.moves {
+            Some(list) => list.0.clone(),
+            None => self.args.piece.moves(n, self.columns(n))?,
+        };
+        moves.sort_unstable_by_key(|jump| (jump.row, jump.column));
+        Ok(moves)
+    }
+}
+
+impl RulesArgs {
+    /// Rows, then columns.
+    fn wraps(&self) -> [bool; 2] {
+        [Wrap::Rows, Wrap::Columns]
+            .map(|axis| self.wrap.iter().any(|&wrap| wrap == axis || wrap == Wrap::Both))
+    }
+
+    fn marked(&self) -> [&[Places]; 3] {
+        [&self.walls, &self.pits, &self.targets]
     }
 }
 

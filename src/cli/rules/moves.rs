@@ -2,15 +2,17 @@
 
 use knight_service::v1::Move;
 
-use crate::cli::square::words;
+use crate::cli::{integer, square::words};
 
 #[derive(Clone)]
 pub struct MoveList(pub Vec<Move>);
 
 /// Reads pairs of integers, each perhaps with a colon and a weight.
 pub fn parse(text: &str) -> Result<MoveList, String> {
-    let number =
-        |word: &str| word.parse().map_err(|_| format!("{word:?} is not a small whole number"));
+    let number = |word: &str| {
+        let number = integer::parse(word).ok().and_then(|number| number.try_into().ok());
+        number.ok_or_else(|| format!("{word:?} is not a small whole number"))
+    };
     let spaced = text.replace(':', " : ");
     let words: Vec<_> = words(&spaced).collect();
     let (mut rest, mut moves) = (&words[..], Vec::new());

@@ -9,8 +9,9 @@ use knight_service::v1::Move;
 /// The server's limit on moves.
 const MOST_MOVES: usize = 64;
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Piece {
+    #[default]
     Knight,
     King,
     Camel,

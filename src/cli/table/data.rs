@@ -5,30 +5,40 @@ use std::io::{self, Write};
 use super::grid::Grid;
 use crate::cli::magnitude::Decimal;
 
+pub fn write_csv_header(out: &mut impl Write, name: &str, has_k: bool) -> io::Result<()> {
+    writeln!(out, "{}row,column,{name},log_{name}", if has_k { "k," } else { "" })
+}
+
 /// One line per square.
-pub fn write_csv(out: &mut impl Write, grid: &Grid, name: &str) -> io::Result<()> {
-    writeln!(out, "row,column,{name},log_{name}")?;
+pub fn write_csv(out: &mut impl Write, grid: &Grid, has_k: bool) -> io::Result<()> {
+    let k = if has_k { format!("{},", grid.k) } else { String::new() };
+    let columns: Vec<_> = grid.columns.names().collect();
     let (mut value, mut log) = (Decimal::new(), Decimal::new());
     for (row, cells) in grid.lines() {
-        for (column, cell) in grid.columns.labels().zip(cells.map(|cell| cell.value)) {
-            writeln!(out, "{row},{column},{},{}", value.format(cell.value), log.format(cell.log))?;
+        for (column, cell) in columns.iter().zip(cells.map(|cell| cell.value)) {
+            let (value, log) = (value.format(cell.value), log.format(cell.log));
+            writeln!(out, "{k}{row},{column},{value},{log}")?;
         }
     }
     Ok(())
 }
 
-/// A two-dimensional array of doubles in version 1.0 of NumPy's format.
-pub fn write_npy(out: &mut impl Write, grid: &Grid, as_logarithms: bool) -> io::Result<()> {
+/// Starts an array of doubles in version 1.0 of NumPy's format: one grid, or a stack of `tables`.
+pub fn write_npy_header(out: &mut impl Write, grid: &Grid, tables: Option<u64>) -> io::Result<()> {
     const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
     /// Puts the data at byte 128, since the format asks for a multiple of 64.
     const HEADER_BYTES: u16 = 118;
 
     let (rows, columns) = (grid.rows.len, grid.columns.len);
+    let tables = tables.map_or_else(String::new, |count| format!("{count}, "));
     let header =
-        format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({rows}, {columns})}}");
+        format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({tables}{rows}, {columns})}}");
     out.write_all(MAGIC)?;
     out.write_all(&HEADER_BYTES.to_le_bytes())?;
-    writeln!(out, "{header:<0$}", usize::from(HEADER_BYTES) - 1)?;
+    writeln!(out, "{header:<0$}", usize::from(HEADER_BYTES) - 1)
+}
+
+pub fn write_npy(out: &mut impl Write, grid: &Grid, as_logarithms: bool) -> io::Result<()> {
     grid.values.iter().try_for_each(|cell| {
         out.write_all(&if as_logarithms { cell.log } else { cell.value }.to_le_bytes())
     })

@@ -1,18 +1,19 @@
 use std::collections::HashMap;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use indicatif::ProgressBar;
 use knight_service::{
     client::v1::TableChunks,
     v1::{Region, Rules},
 };
 
 use super::mark::Mark;
-use crate::cli::{magnitude::Magnitude, progress};
+use crate::cli::magnitude::Magnitude;
 
 /// 400 MB of values and logarithms.
 const MOST_SQUARES: i128 = 25_000_000;
 /// Significant digits in a picture or a terminal.
-const DIGITS: usize = 4;
+pub const DIGITS: usize = 4;
 
 /// A rectangle of values, row by row.
 pub struct Grid {
@@ -24,7 +25,7 @@ pub struct Grid {
     /// In a distribution, what arrives on a target is part of the answer.
     shows_arrivals: bool,
     /// The number of moves, which decides how many digits of a tiny value can be trusted.
-    k: i64,
+    pub k: i64,
 }
 
 #[derive(Clone, Copy)]
@@ -40,28 +41,46 @@ pub struct Axis {
     /// Squares to a cell.
     step: usize,
     pub len: usize,
+    /// What a chess player calls the axis, and its eight places.
+    in_chess: Option<(&'static str, &'static str)>,
 }
 
 impl Grid {
-    pub async fn receive(mut chunks: TableChunks, region: Region, k: i64) -> Result<Self> {
-        let Region { row, column, height, width, .. } = region;
-        // A size under 1 is left for the server to name.
+    /// A size under 1 is left for the server to name.
+    pub fn count_squares(Region { height, width, .. }: Region) -> Result<usize> {
         let squares = i128::from(height.max(0)) * i128::from(width.max(0));
         ensure!(
             squares <= MOST_SQUARES,
             "{height} x {width} is over {MOST_SQUARES} squares; use --region or knight precompute"
         );
-        let progress = progress::of_rows(squares as u64);
-        let mut cells = Vec::with_capacity(squares as usize);
-        while let Some(chunk) = chunks.next().await? {
+        Ok(squares as usize)
+    }
+
+    /// Takes the chunks of one table.
+    pub async fn receive(
+        chunks: &mut TableChunks,
+        region: Region,
+        k: i64,
+        progress: &ProgressBar,
+    ) -> Result<Self> {
+        const GAPS: &str = "the server's table has gaps";
+        let squares = Self::count_squares(region)?;
+        let mut values = Vec::with_capacity(squares);
+        while values.len() < squares.max(1) {
+            let chunk = chunks.next().await?.context(GAPS)?;
+            progress.inc(chunk.values.len() as u64);
             let pairs = chunk.values.into_iter().zip(chunk.log_values);
-            cells.extend(pairs.map(|(value, log)| Magnitude { value, log }));
-            progress.set_position(cells.len() as u64);
+            values.extend(pairs.map(|(value, log)| Magnitude { value, log }));
         }
-        ensure!(squares > 0 && cells.len() as i128 == squares, "the server's table has gaps");
-        let axis = |first, len: i64| Axis { first, step: 1, len: len as usize };
-        let (rows, columns) = (axis(row, height), axis(column, width));
-        Ok(Self { rows, columns, values: cells, marks: HashMap::new(), shows_arrivals: false, k })
+        ensure!(values.len() == squares, GAPS);
+        let axis = |first, len: i64| Axis { first, step: 1, len: len as usize, in_chess: None };
+        let (rows, columns) = (axis(region.row, region.height), axis(region.column, region.width));
+        Ok(Self { rows, columns, values, marks: HashMap::new(), shows_arrivals: false, k })
+    }
+
+    pub fn name_axes_as_in_chess(&mut self) {
+        self.rows.in_chess = Some(("rank", "87654321"));
+        self.columns.in_chess = Some(("file", "abcdefgh"));
     }
 
     pub fn mark(&mut self, rules: &Rules, is_distribution: bool) {
@@ -79,12 +98,12 @@ impl Grid {
         (0..self.values.len()).map(|index| self.cell(index))
     }
 
-    /// Each row's number on the board, and its cells.
-    pub fn lines(&self) -> impl Iterator<Item = (i64, impl Iterator<Item = Cell>)> {
+    /// Each row's name, and its cells.
+    pub fn lines(&self) -> impl Iterator<Item = (String, impl Iterator<Item = Cell>)> {
         let line = move |row| {
             (0..self.columns.len).map(move |column| self.cell(row * self.columns.len + column))
         };
-        self.rows.labels().zip((0..self.rows.len).map(line))
+        self.rows.names().zip((0..self.rows.len).map(line))
     }
 
     fn cell(&self, index: usize) -> Cell {
@@ -103,7 +122,7 @@ impl Grid {
         }
     }
 
-    pub fn number(&self, value: Magnitude) -> String {
+    fn number(&self, value: Magnitude) -> String {
         value.rounded(self.k, DIGITS)
     }
 
@@ -114,8 +133,13 @@ impl Grid {
 
     /// Averages blocks of squares until the grid fits. Sampling would alias the board's colours.
     pub fn shrunk_to(&self, most_rows: usize, most_columns: usize) -> Self {
-        let (rows, columns) =
+        let (mut rows, mut columns) =
             (self.rows.shrunk_to(most_rows), self.columns.shrunk_to(most_columns));
+        if self.rows.len == self.columns.len {
+            // A square stays one.
+            let cells = rows.len.min(columns.len);
+            (rows, columns) = (self.rows.shrunk_to(cells), self.columns.shrunk_to(cells));
+        }
         let mut shrunk = Self { rows, columns, values: Vec::new(), marks: HashMap::new(), ..*self };
         for index in 0..rows.len * columns.len {
             let span =
@@ -142,16 +166,22 @@ impl Grid {
 }
 
 impl Axis {
-    pub fn label(self, index: usize) -> i64 {
-        self.first + (index * self.step) as i64
+    pub fn name(self, index: usize) -> String {
+        let number = self.first + (index * self.step) as i64;
+        let letter = self.in_chess.and_then(|(_, names)| names.chars().nth(number as usize));
+        letter.map_or_else(|| number.to_string(), String::from)
     }
 
-    pub fn labels(self) -> impl Iterator<Item = i64> {
-        (0..self.len).map(move |index| self.label(index))
+    pub fn names(self) -> impl Iterator<Item = String> {
+        (0..self.len).map(move |index| self.name(index))
+    }
+
+    pub fn title(self, plain: &'static str) -> &'static str {
+        self.in_chess.map_or(plain, |(title, _)| title)
     }
 
     pub fn label_width(self) -> usize {
-        self.label(self.len - 1).to_string().len()
+        self.name(self.len - 1).len()
     }
 
     fn index(self, label: i64) -> Option<usize> {

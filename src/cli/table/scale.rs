@@ -1,13 +1,12 @@
 use colorous::{Color, VIRIDIS};
 
 use super::{
-    grid::{Cell, Grid},
+    grid::{Cell, DIGITS, Grid},
     mark::Mark,
 };
-use crate::cli::magnitude::Magnitude;
+use crate::cli::{magnitude::Magnitude, picture::BLACK};
 
-pub const BLACK: Color = Color { r: 0, g: 0, b: 0 };
-pub const WHITE: Color = Color { r: 255, g: 255, b: 255 };
+const WHITE: Color = Color { r: 255, g: 255, b: 255 };
 /// For squares that are exactly 0, which no logarithmic scale holds.
 pub const GREY: Color = Color { r: 208, g: 208, b: 208 };
 
@@ -24,12 +23,16 @@ impl Scale {
     pub fn of(grid: &Grid, is_logarithmic: bool) -> Self {
         let values = || grid.cells().filter(|cell| cell.mark.is_none()).map(|cell| cell.value);
         let logs = || values().filter(|cell| !cell.is_zero()).map(|cell| cell.log);
-        Self {
+        let mut scale = Self {
             low: logs().reduce(f64::min).unwrap_or(f64::NEG_INFINITY),
             high: logs().reduce(f64::max).unwrap_or(f64::NEG_INFINITY),
             is_logarithmic,
             has_zeros: values().any(Magnitude::is_zero),
+        };
+        if scale.has_zeros && scale.is_flat() {
+            (scale.low, scale.is_logarithmic) = (f64::NEG_INFINITY, false);
         }
+        scale
     }
 
     /// Whether the values differ by no more than rounding, which is not worth colouring.
@@ -57,7 +60,22 @@ impl Scale {
         }
     }
 
-    pub fn value_at(&self, position: f64) -> Magnitude {
+    /// The value at `position`, with enough digits to tell the two ends apart.
+    pub fn text_at(&self, position: f64, grid: &Grid) -> String {
+        let text = |position, digits| self.value_at(position).rounded(grid.k, digits);
+        let differ = |&digits: &usize| self.is_flat() || text(0.0, digits) != text(1.0, digits);
+        match (DIGITS..=f64::DIGITS as usize).find(differ) {
+            Some(digits) => text(position, digits),
+            // After so many moves, only the values' ratios can be shown.
+            None if position < 1.0 => {
+                let ratio = Magnitude::from_log(self.value_at(position).log - self.high);
+                format!("{} of the top", ratio.rounded(0, DIGITS))
+            }
+            None => text(position, DIGITS),
+        }
+    }
+
+    fn value_at(&self, position: f64) -> Magnitude {
         Magnitude::from_log(if self.is_flat() || position == 0.0 {
             self.low
         } else if self.is_logarithmic {

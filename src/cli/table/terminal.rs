@@ -3,6 +3,7 @@
 use std::{
     env,
     io::{self, Write},
+    mem,
 };
 
 use colorous::Color;
@@ -14,7 +15,9 @@ use super::{
 };
 
 const RESET: &str = "\x1b[0m";
-const LEGEND_CELLS: u8 = 24;
+const LEGEND_CELLS: usize = 25;
+/// The columns' names, the legend and the next prompt.
+const OTHER_LINES: usize = 3;
 
 /// Every value, in aligned columns under their numbers.
 pub fn print(out: &mut impl Write, grid: &Grid, title: &str) -> io::Result<()> {
@@ -22,25 +25,55 @@ pub fn print(out: &mut impl Write, grid: &Grid, title: &str) -> io::Result<()> {
     write_values(out, grid, cell_width(grid), None)
 }
 
-/// A heat map: with the values if they fit the terminal's width, else with colours alone.
+/// A heat map that fits the terminal: with the values if there is room, else with colours alone.
 pub fn draw(out: &mut impl Write, grid: &Grid, title: &str, is_log: bool) -> io::Result<()> {
-    let terminal = terminal_size::terminal_size().map_or(80, |(width, _)| usize::from(width.0));
-    let room = terminal.saturating_sub(grid.rows.label_width() + 1);
-    let palette = Palette::detect();
-    writeln!(out, "{title}")?;
+    let size = terminal_size::terminal_size();
+    let (width, height) =
+        size.map_or((80, 24), |(width, height)| (width.0.into(), height.0.into()));
+    let (palette, title) = (Palette::detect(), wrapped(title, width));
+    title.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    let across = usize::saturating_sub(width, grid.rows.label_width() + 1);
+    let down = |caption: &[String]| {
+        usize::saturating_sub(height, title.len() + OTHER_LINES + caption.len())
+    };
 
-    let fitting = |width: &usize| grid.columns.len * (width + 2) <= room;
-    if let Some(width) = fitting(&1).then(|| cell_width(grid)).filter(fitting) {
-        let scale = Scale::of(grid, is_log);
-        write_values(out, grid, width, Some((&scale, palette)))?;
-        return write_legend(out, grid, &scale, palette);
+    let scale = Scale::of(grid, is_log);
+    let mut caption = wrapped(&scale.caption(grid), width);
+    let fits =
+        |cell: &usize| grid.columns.len * (cell + 2) <= across && grid.rows.len <= down(&caption);
+    if let Some(cell) = fits(&1).then(|| cell_width(grid)).filter(fits) {
+        write_values(out, grid, cell, Some((&scale, palette)))?;
+        write_legend(out, grid, &scale, palette, width)?;
+    } else {
+        // Averaging adds to the caption, which may take another line.
+        let (grid, scale) = loop {
+            let grid = grid.shrunk_to(down(&caption), across / 2);
+            let scale = Scale::of(&grid, is_log);
+            let longer = wrapped(&scale.caption(&grid), width);
+            if mem::replace(&mut caption, longer).len() >= caption.len() {
+                break (grid, scale);
+            }
+        };
+        write_colours(out, &grid, &scale, palette)?;
+        write_legend(out, &grid, &scale, palette, width)?;
     }
+    caption.iter().try_for_each(|line| writeln!(out, "{line}"))
+}
 
-    let grid = grid.shrunk_to(room / 2, room / 2);
-    let (scale, margin) = (Scale::of(&grid, is_log), grid.rows.label_width());
-    let (first, last) = (grid.columns.label(0), grid.columns.label(grid.columns.len - 1));
-    let gap = (2 * grid.columns.len).saturating_sub(first.to_string().len() + 1);
-    writeln!(out, "{:margin$} {first} {last:>gap$}", "")?;
+fn write_colours(
+    out: &mut impl Write,
+    grid: &Grid,
+    scale: &Scale,
+    palette: Palette,
+) -> io::Result<()> {
+    let (margin, columns) = (grid.rows.label_width(), grid.columns);
+    let (first, last) = (columns.name(0), columns.name(columns.len - 1));
+    let heading = if columns.label_width() == 1 {
+        columns.names().collect::<Vec<_>>().join(" ")
+    } else {
+        format!("{first} {last:>0$}", (2 * columns.len).saturating_sub(first.len() + 1))
+    };
+    writeln!(out, "{:margin$} {heading}", "")?;
     for (row, cells) in grid.lines() {
         write!(out, "{row:>margin$} ")?;
         for cell in cells {
@@ -49,7 +82,18 @@ pub fn draw(out: &mut impl Write, grid: &Grid, title: &str, is_log: bool) -> io:
         }
         writeln!(out, "{RESET}")?;
     }
-    write_legend(out, &grid, &scale, palette)
+    Ok(())
+}
+
+fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|line| line.len() + word.len() < width) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
 }
 
 fn cell_width(grid: &Grid) -> usize {
@@ -64,7 +108,7 @@ fn write_values(
 ) -> io::Result<()> {
     let margin = grid.rows.label_width();
     write!(out, "{:margin$}", "")?;
-    grid.columns.labels().try_for_each(|column| write!(out, "  {column:>width$}"))?;
+    grid.columns.names().try_for_each(|column| write!(out, "  {column:>width$}"))?;
     writeln!(out)?;
     for (row, cells) in grid.lines() {
         write!(out, "{row:>margin$}{}", if colours.is_some() { " " } else { "" })?;
@@ -87,12 +131,15 @@ fn write_legend(
     grid: &Grid,
     scale: &Scale,
     palette: Palette,
+    width: usize,
 ) -> io::Result<()> {
-    write!(out, "\n{} ", grid.number(scale.value_at(0.0)))?;
-    for step in 0..=LEGEND_CELLS {
-        palette.paint(out, scale.colour_at(f64::from(step) / f64::from(LEGEND_CELLS)), " ")?;
+    let [low, high] = [0.0, 1.0].map(|end| scale.text_at(end, grid));
+    let cells = width.saturating_sub(low.len() + high.len() + 2).clamp(2, LEGEND_CELLS);
+    write!(out, "{low} ")?;
+    for cell in 0..cells {
+        palette.paint(out, scale.colour_at(cell as f64 / (cells - 1) as f64), " ")?;
     }
-    writeln!(out, "{RESET} {}  {}", grid.number(scale.value_at(1.0)), scale.caption(grid))
+    writeln!(out, "{RESET} {high}")
 }
 
 /// The colours that a terminal understands.

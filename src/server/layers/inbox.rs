@@ -13,7 +13,6 @@ use std::{
 use bytes::{Bytes, BytesMut};
 use http_body::{Body, Frame};
 use http_body_util::BodyExt;
-use hyper::body::Incoming;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
@@ -45,7 +44,11 @@ struct State {
 
 impl Inbox {
     /// Drains `body` on a task of its own until the call has `finished`.
-    pub fn drain(mut body: Incoming, shared: &Shared, finished: CancellationToken) -> Self {
+    pub fn drain(
+        mut body: tonic::body::Body,
+        shared: &Shared,
+        finished: CancellationToken,
+    ) -> Self {
         let queue = Arc::new(Queue::default());
         let (inbox, pool, draining) =
             (Self(queue.clone()), shared.inbox_pages.clone(), shared.shutdown.draining.clone());
@@ -62,11 +65,12 @@ impl Inbox {
 }
 
 impl Queue {
-    async fn fill(&self, body: &mut Incoming, pool: Arc<Semaphore>) -> Result<(), Status> {
+    async fn fill(&self, body: &mut tonic::body::Body, pool: Arc<Semaphore>) -> Result<(), Status> {
         while let Some(frame) = body.frame().await {
             // Never CANCELLED, which tonic would take for a clean end.
-            let frame = frame
-                .map_err(|cause| Status::aborted(format!("the request stream broke: {cause}")))?;
+            let frame = frame.map_err(|cause| {
+                Status::aborted(format!("the request stream broke: {}", cause.message()))
+            })?;
             let Ok(data) = frame.into_data() else { continue };
             while !self.update(|state| state.append(&data, &pool)) {
                 self.page_taken.notified().await;

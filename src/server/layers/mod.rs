@@ -1,37 +1,56 @@
 //! What surrounds every RPC, in the order in which a call meets it.
 
+mod compression;
 mod deadline;
 mod inbox;
 mod outbox;
-mod protocol;
 mod stall;
+mod trace;
 
 use std::sync::Arc;
 
 use http::{Request, Response};
-use hyper::body::Incoming;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
-use tonic::{Status, body::Body};
-use tracing::{Instrument, info};
+use tonic::{Code, Status, body::Body};
+use tracing::{Instrument, debug, info};
 
-use self::{inbox::Inbox, outbox::Outbox, stall::Timed};
+use self::{inbox::Inbox, outbox::Outbox, stall::Timed, trace::Trace};
 use super::{refusal::Refusal, route::Route, rpc, shared::Peer};
 
-pub async fn handle(peer: Arc<Peer>, request: Request<Incoming>) -> Response<Body> {
-    if !protocol::is_grpc(request.headers()) {
-        return protocol::unsupported_media_type();
+pub async fn handle(peer: Arc<Peer>, request: Request<Body>) -> Response<Body> {
+    let (route, trace) = (Route::of(request.uri().path()), Trace::of(request.headers()));
+    let (peer, started) =
+        (trace.as_ref().map_or(peer.clone(), |trace| peer.traced(trace.id)), Instant::now());
+    let response = admit_and_serve(&peer, route, request).await;
+    let response =
+        response.unwrap_or_else(|refusal| peer.server.metrics.refuse(refusal).into_http());
+
+    let failure = response.headers().get(Status::GRPC_STATUS);
+    // A stream logs itself.
+    if let Some(rpc) = route.filter(|route| route.is_unary() || failure.is_some()) {
+        let code = failure.map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes()));
+        // Whoever has no token must not be able to fill the log.
+        let is_known = !rpc.is_health() && code != Code::Unauthenticated;
+        if is_known && trace.is_some_and(|trace| trace.is_sampled) {
+            info!(parent: &peer.span, ?rpc, ?code, elapsed = ?started.elapsed(), "call ended");
+        } else {
+            debug!(parent: &peer.span, ?rpc, ?code, elapsed = ?started.elapsed(), "call ended");
+        }
     }
-    let response = admit_and_serve(&peer, request).await;
-    response.unwrap_or_else(|refusal| peer.server.metrics.refuse(refusal).into_http())
+    response
 }
 
 async fn admit_and_serve(
     peer: &Arc<Peer>,
-    mut request: Request<Incoming>,
+    route: Option<Route>,
+    mut request: Request<Body>,
 ) -> Result<Response<Body>, Refusal> {
-    let (server, route) = (peer.server.clone(), Route::of(request.uri().path()));
-    if let Some(tokens) = server.tokens.as_ref().filter(|_| !route.is_some_and(Route::is_health)) {
-        tokens.check(request.headers())?;
+    let server = peer.server.clone();
+    if let Some(tokens) =
+        server.access.tokens.as_ref().filter(|_| !route.is_some_and(Route::is_health))
+    {
+        tokens.read().check(request.headers())?;
     }
     let Some(route) = route else {
         return Ok(Status::unimplemented("the server has no such method").into_http());
@@ -48,14 +67,14 @@ async fn admit_and_serve(
         }
     });
 
-    protocol::compress_only_in_kind(request.headers_mut());
+    compression::only_in_kind(request.headers_mut());
     let finished = CancellationToken::new();
     let on_drop = finished.clone().drop_guard();
     let request = request.map(|body| {
         if route.streams_requests() {
             Body::new(Timed::new(Inbox::drain(body, &server, finished.clone()), route, &server))
         } else {
-            Body::new(Timed::new(Body::new(body), route, &server))
+            Body::new(Timed::new(body, route, &server))
         }
     });
     let response = tokio::select! {

@@ -15,6 +15,7 @@ use http::{Request, Response};
 use tonic::{Status, body::Body, codec::CompressionEncoding, server::Grpc};
 use tower::service_fn;
 
+pub use self::requests::{LONG_BYTES, decode_aside};
 use self::{
     batch::Batch,
     ordered::Ordered,

@@ -20,7 +20,7 @@ use tonic::{
 use crate::v1::codec::Decoder;
 
 /// A longer request may take milliseconds, and is decoded on another thread.
-const LONG_BYTES: usize = 128 << 10;
+pub const LONG_BYTES: usize = 128 << 10;
 /// Bytes for one unit of a task's budget in tokio, of which it has 128 before it must yield.
 const BUDGET_BYTES: usize = 4 << 10;
 /// What unpacking a message costs, however short, in the same measure.
@@ -45,14 +45,23 @@ pub struct Requests<T> {
 
 impl<T: Send + 'static> Lazy<T> {
     pub async fn finish(self, decoders: Arc<Semaphore>) -> Result<T, Status> {
-        let (decoder, bytes) = match self {
-            Self::Short(request, _) => return Ok(request),
-            Self::Long(decoder, bytes) => (decoder, bytes),
-        };
-        let turn = decoders.acquire_owned().await;
-        let decoded = spawn_blocking(move || (decoder.read(&bytes), turn).0).await;
-        decoded.map_err(|fault| Status::internal(fault.to_string()))?
+        match self {
+            Self::Short(request, _) => Ok(request),
+            Self::Long(decoder, bytes) => {
+                decode_aside(decoders, move || decoder.read(&bytes)).await?
+            }
+        }
     }
+}
+
+/// Runs `decode` away from the sockets' threads, when one of `decoders` is free.
+pub async fn decode_aside<T: Send + 'static>(
+    decoders: Arc<Semaphore>,
+    decode: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Status> {
+    let turn = decoders.acquire_owned().await;
+    let decoded = spawn_blocking(move || (decode(), turn).0).await;
+    decoded.map_err(|fault| Status::internal(fault.to_string()))
 }
 
 impl<T> Clone for LazyDecoder<T> {

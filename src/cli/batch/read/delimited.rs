@@ -1,18 +1,17 @@
 //! Reads CSV, TSV and their relatives.
 
 use anyhow::Result;
-use arrow_schema::{DataType, Field};
-use encoding_rs::Encoding;
+use arrow_schema::Field;
 
-use super::{Input, Opened, Rows, header, lines::Lines, record::Record};
+use super::{Opened, Rows, Stream, header, lines::Lines, record::Record};
 use crate::cli::{
     batch::{
         block::{Block, Cell, excerpt},
-        layout::Layout,
+        columns::Columns,
+        layout::{self, K, Layout},
+        settings::Settings,
     },
     integer::Point,
-    progress,
-    question::Quantity,
 };
 
 struct DelimitedRows {
@@ -22,27 +21,23 @@ struct DelimitedRows {
     is_pipe: bool,
 }
 
-pub fn open(
-    input: Input,
-    encoding: Option<&'static Encoding>,
-    quantity: Quantity,
-) -> Result<Opened> {
-    let bytes = input.bytes();
-    let progress = progress::of_bytes(bytes);
-    let mut lines = Lines::new(progress.wrap_read(input.into_stream()), encoding)?;
-    let header = header::find(&mut lines, quantity.needs_k())?;
-    let fields = header.names.iter().map(|name| Field::new(name, DataType::Utf8, true));
-    let mut layout = Layout::new(fields.collect(), quantity)?;
+/// `partition` has the columns that the file need not have itself.
+pub fn open(stream: Stream, partition: &[Field], settings: Settings) -> Result<Opened> {
+    let mut lines = Lines::new(stream.bytes, settings.encoding)?;
+    let excused = partition.iter().filter_map(|field| layout::role(field.name()));
+    let excused: Vec<_> = excused.chain((!settings.needs_k()).then_some(K)).collect();
+    let header = header::find(&mut lines, &excused)?;
+    let mut columns = Columns::of_text(&header.names);
     if header.delimiter == b';' {
-        layout.point = Point::MayGroup;
+        columns.point = Point::MayGroup;
     }
-    let record = Record::new(header.delimiter);
-    let rows = DelimitedRows { lines, record, width: header.names.len(), is_pipe: bytes.is_none() };
-    Ok(Opened { layout, rows: Box::new(rows), progress })
+    let (record, width) = (Record::new(header.delimiter), header.names.len());
+    let rows = DelimitedRows { lines, record, width, is_pipe: stream.is_pipe };
+    Ok(Opened { columns, rows: Box::new(rows) })
 }
 
 impl Rows for DelimitedRows {
-    fn fill(&mut self, block: &mut Block) -> Result<()> {
+    fn fill(&mut self, block: &mut Block, _: &Layout) -> Result<()> {
         // Rows that have come through a pipe are not held back for those still to come.
         while !(block.is_full() || self.is_pipe && block.len() > 0 && self.lines.is_drained()) {
             let Some(line) = self.record.read(&mut self.lines)? else { break };

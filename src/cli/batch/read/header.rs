@@ -6,9 +6,10 @@ use super::{lines::Lines, record::Record};
 use crate::cli::{
     batch::{
         block::excerpt,
-        layout::{self, K, QUERY_COLUMNS},
+        layout::{self, COLUMN, K, N, ROLES, ROW, SQUARE},
     },
     integer::{self, IntegerError},
+    square,
 };
 
 /// In order of preference.
@@ -27,14 +28,13 @@ struct Look {
     text: String,
     delimiter: u8,
     cells: usize,
-    /// How many of n, k, row and column it names.
-    roles: usize,
-    names_k: bool,
+    /// Those that it names.
+    roles: Vec<usize>,
     numbers: usize,
 }
 
-/// Leaves `lines` at the first row of data.
-pub fn find(lines: &mut Lines, needs_k: bool) -> Result<Header> {
+/// Leaves `lines` at the first row of data. The header may lack the `excused` roles.
+pub fn find(lines: &mut Lines, excused: &[usize]) -> Result<Header> {
     let mut seen: Vec<Look> = Vec::new();
     while seen.len() < SEARCHED_LINES {
         let Some((number, text)) = lines.next()? else { break };
@@ -42,10 +42,12 @@ pub fn find(lines: &mut Lines, needs_k: bool) -> Result<Header> {
             continue;
         }
         let look = Look::at(number, text);
-        let excused = usize::from(!needs_k && !look.names_k);
-        if look.roles + excused == QUERY_COLUMNS.len() && !look.is_prose() {
+        let has = |role| look.roles.contains(&role) || excused.contains(&role);
+        let is_complete = has(N) && has(K) && (has(ROW) && has(COLUMN) || has(SQUARE));
+        if is_complete && !look.roles.is_empty() && !look.is_prose() {
+            let numbers = look.roles.iter().filter(|&&role| role != SQUARE).count();
             if let Some(data) =
-                seen.iter().find(|above| above.is_data() && above.numbers >= look.roles)
+                seen.iter().find(|above| above.is_data() && above.numbers >= numbers)
             {
                 bail!(
                     "line {} looks like a query, but the header is on line {number}",
@@ -56,7 +58,7 @@ pub fn find(lines: &mut Lines, needs_k: bool) -> Result<Header> {
         }
         seen.push(look);
     }
-    without_full_header(seen, lines, needs_k)
+    without_full_header(seen, lines, !excused.contains(&K))
 }
 
 fn read_names(look: Look, lines: &mut Lines) -> Result<Header> {
@@ -75,7 +77,8 @@ fn without_full_header(seen: Vec<Look>, lines: &mut Lines, needs_k: bool) -> Res
 
     // A header with a name missing is passed on, for the layout to say which.
     let headings = above.iter().filter(|look| !look.is_prose());
-    if let Some(look) = headings.filter(|l| l.roles > 0 || l.cells >= 4).max_by_key(|l| l.roles) {
+    let headings = headings.filter(|look| !look.roles.is_empty() || look.cells >= 4);
+    if let Some(look) = headings.max_by_key(|look| look.roles.len()) {
         let record = Record::of_line(&look.text, look.delimiter);
         let names = record.cells().map(|name| name.trim().to_owned()).collect();
         return Ok(Header { delimiter: look.delimiter, names });
@@ -83,7 +86,10 @@ fn without_full_header(seen: Vec<Look>, lines: &mut Lines, needs_k: bool) -> Res
     let Some(first) = data.first() else {
         bail!("no header names n, k, row and column; line {} is {}", top.number, excerpt(&top.text))
     };
-    let mut names = QUERY_COLUMNS.map(String::from).to_vec();
+    let first_cells = Record::of_line(&first.text, first.delimiter);
+    let is_named = first.cells == 3 && first_cells.cells().nth(2).is_some_and(square::is_name);
+    let roles: &[usize] = if is_named { &[N, K, SQUARE] } else { &[N, K, ROW, COLUMN] };
+    let mut names: Vec<_> = roles.iter().map(|&role| ROLES[role].to_owned()).collect();
     if !needs_k && first.cells < names.len() {
         names.remove(K);
     }
@@ -114,37 +120,31 @@ impl Look {
             text: text.to_owned(),
             delimiter: b',',
             cells: 0,
-            roles: 0,
-            names_k: false,
+            roles: Vec::new(),
             numbers: 0,
         };
         for delimiter in DELIMITERS {
             let record = Record::of_line(text, delimiter);
             let names = |role| record.cells().any(|cell| layout::role(cell) == Some(role));
-            let roles = (0..QUERY_COLUMNS.len()).filter(|&role| names(role)).count();
+            let roles: Vec<_> = (0..ROLES.len()).filter(|&role| names(role)).collect();
             let numbers = record.cells().filter(is_number).count();
-            if best.cells == 0 || (roles, numbers) > (best.roles, best.numbers) {
-                best = Self {
-                    delimiter,
-                    cells: record.used(),
-                    roles,
-                    names_k: names(K),
-                    numbers,
-                    ..best
-                };
+            if best.cells == 0 || (roles.len(), numbers) > (best.roles.len(), best.numbers) {
+                best = Self { delimiter, cells: record.used(), roles, numbers, ..best };
             }
         }
         best
     }
 
     fn is_data(&self) -> bool {
-        self.roles == 0 && self.numbers >= 2 && !self.is_prose()
+        self.roles.is_empty() && self.numbers >= 2 && !self.is_prose()
     }
 
     /// Spaces separate cells only in what looks like a header or a query, not in a title.
     fn is_prose(&self) -> bool {
         let is_query_with_a_typo = (self.numbers, self.cells) == (3, 4);
-        self.delimiter == b' ' && self.roles.max(self.numbers) < self.cells && !is_query_with_a_typo
+        self.delimiter == b' '
+            && self.roles.len().max(self.numbers) < self.cells
+            && !is_query_with_a_typo
     }
 
     fn has_digit_first(&self) -> bool {

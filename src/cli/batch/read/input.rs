@@ -1,121 +1,140 @@
+//! Which files the queries are in: one, standard input, or the parts in a directory.
+
 use std::{
-    fs::File,
-    io::{self, Cursor, Read, Seek, Write},
+    fs::{self, File},
+    io::Seek,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use arrow_schema::{DataType, Field};
+use indicatif::ProgressBar;
+use percent_encoding::percent_decode_str;
 use same_file::Handle;
 
-use crate::cli::batch::format::Format;
+use super::stream::Stream;
 
-/// Enough to tell the formats apart, and no more than the shortest query, so a pipe never stalls.
-const HEAD_BYTES: u64 = 8;
+/// How a directory's name says that its rows have no value.
+const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
 
-/// First bytes of files that people will try, with what to do instead.
-const FOREIGN_FORMATS: [(&[u8], &str); 6] = [
-    (b"PK\x03\x04", "a workbook or zip archive; save the sheet as CSV"),
-    (b"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"),
-    (b"\x1f\x8b", "compressed; pipe it in with: gzip -dc FILE | knight batch -"),
-    (b"\x28\xb5\x2f\xfd", "compressed; pipe it in with: zstd -dc FILE | knight batch -"),
-    (b"\xff\xfe\0\0", "UTF-32; save it as UTF-8"),
-    (b"\0\0\xfe\xff", "UTF-32; save it as UTF-8"),
-];
-
-/// A file or standard input.
 pub struct Input {
-    name: String,
     path: PathBuf,
-    /// `None` for standard input.
-    file: Option<File>,
-    /// The bytes already taken from it.
-    head: Vec<u8>,
+    pub is_directory: bool,
+    pub parts: Vec<Part>,
+}
+
+pub struct Part {
+    path: PathBuf,
+    /// The columns that directories named `key=value` give to all its rows.
+    pub partition: Vec<(String, Option<String>)>,
+    /// What came through a pipe, if that is read twice.
+    copy: Option<File>,
 }
 
 impl Input {
     pub fn open(path: &Path) -> Result<Self> {
-        let (name, file) = if path == "-" {
-            ("standard input".to_owned(), None)
+        let (is_directory, mut parts) = (path != "-" && path.is_dir(), Vec::new());
+        let found = if is_directory {
+            list(path, &[], &mut parts)
         } else {
-            let name = path.display().to_string();
-            let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
-            (name, Some(file))
+            parts.push(Part { path: path.to_owned(), partition: Vec::new(), copy: None });
+            if path == "-" { Ok(()) } else { fs::metadata(path).map(drop).map_err(Into::into) }
         };
-        Ok(Self { name, path: path.to_owned(), file, head: Vec::new() })
+        found.with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self { path: path.to_owned(), is_directory, parts })
     }
 
-    pub fn name(&self) -> &str {
-        &self.name
+    pub fn name(&self) -> String {
+        name(&self.path)
     }
 
     /// The length, unless this is a pipe.
     pub fn bytes(&self) -> Option<u64> {
-        let metadata = self.file.as_ref()?.metadata().ok()?;
-        metadata.is_file().then_some(metadata.len())
+        let files = self.parts.iter().map(|part| fs::metadata(&part.path).ok());
+        files.map(|file| Some(file.filter(fs::Metadata::is_file)?.len())).sum()
     }
 
-    /// Fails if `output`, or standard output for none, is this very file under any name.
-    pub fn refuse_as_output(&self, output: Option<&Path>) -> Result<()> {
-        let input = self
-            .file
-            .as_ref()
-            .map_or_else(Handle::stdin, |file| Handle::from_file(file.try_clone()?));
-        // Opening a named pipe to look at it would wait for its other end.
-        let output = match output.filter(|&path| path != "-") {
-            Some(path) => path.is_file().then(|| Handle::from_path(path).ok()).flatten(),
-            None => Handle::stdout().ok(),
+    /// A column is of integers if all its values are written as such.
+    pub fn partition_fields(&self) -> Result<Vec<Field>> {
+        let Some(first) = self.parts.first() else { return Ok(Vec::new()) };
+        for part in &self.parts {
+            let [ours, theirs] = [first, part].map(|part| part.partition.iter().map(|p| &p.0));
+            ensure!(ours.eq(theirs), "{} is not partitioned like {}", part.name(), first.name());
+        }
+        let is_integer = |text: &String| text.parse::<i64>().is_ok_and(|n| n.to_string() == *text);
+        let field = |(index, (key, _)): (usize, &(String, _))| {
+            let mut values = self.parts.iter().flat_map(|part| &part.partition[index].1);
+            let data_type = if values.all(is_integer) { DataType::Int64 } else { DataType::Utf8 };
+            Field::new(key, data_type, true)
         };
+        Ok(first.partition.iter().enumerate().map(field).collect())
+    }
+
+    /// Fails if `output`, or standard output for none, is one of these very files under any name.
+    pub fn refuse_as_output(&self, output: Option<&Path>) -> Result<()> {
+        // Opening a named pipe to look at it would wait for its other end.
+        let of_file = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+        let output = output.filter(|&path| path != "-").map_or(Handle::stdout().ok(), of_file);
         let output = output.filter(|output| output.as_file().metadata().is_ok_and(|m| m.is_file()));
-        ensure!(
-            output.is_none() || output != input.ok(),
-            "the output would overwrite the input, {}",
-            self.name
-        );
+        for Part { path, .. } in self.parts.iter().filter(|_| output.is_some()) {
+            let input = if path == "-" { Handle::stdin().ok() } else { of_file(path) };
+            ensure!(output != input, "the output would overwrite the input, {}", name(path));
+        }
         Ok(())
     }
+}
 
-    /// Goes by the first bytes, since names lie and a pipe has none. Call it once.
-    pub fn format(&mut self) -> Result<Format> {
-        match &self.file {
-            Some(file) => file.take(HEAD_BYTES).read_to_end(&mut self.head)?,
-            None => io::stdin().take(HEAD_BYTES).read_to_end(&mut self.head)?,
+impl Part {
+    pub fn name(&self) -> String {
+        name(&self.path)
+    }
+
+    pub fn open(&self, progress: &ProgressBar) -> Result<Stream> {
+        let file = match self.copy.as_ref() {
+            Some(mut copy) => Some(copy.rewind().and_then(|()| copy.try_clone())?),
+            None if self.path == Path::new("-") => None,
+            None => Some(File::open(&self.path).context("cannot read it")?),
         };
-        if let Some((_, advice)) = FOREIGN_FORMATS.iter().find(|f| self.head.starts_with(f.0)) {
-            bail!("it is {advice}");
-        }
-        // Skipping what is not ASCII sees past byte-order marks and the zeros of UTF-16.
-        let first = self.head.iter().find(|byte| byte.is_ascii_graphic());
-        Ok(match Format::by_extension(&self.path) {
-            _ if self.head.starts_with(b"PAR1") => Format::Parquet,
-            _ if first == Some(&b'{') => Format::Jsonl,
-            Some(Format::Parquet) => bail!("it does not start like a Parquet file"),
-            Some(format) => format,
-            None => Format::Csv,
-        })
+        Stream::open(file, &self.path, progress)
     }
 
-    pub fn into_stream(self) -> Box<dyn Read + Send> {
-        let head = Cursor::new(self.head);
-        match self.file {
-            Some(file) => Box::new(head.chain(file)),
-            None => Box::new(head.chain(io::stdin())),
-        }
+    /// Makes sure that [`Self::open`] can give the bytes of `stream` again.
+    pub fn keep(&mut self, stream: Stream) -> Result<()> {
+        self.copy = stream.is_pipe.then(|| stream.into_file()).transpose()?;
+        Ok(())
     }
+}
 
-    /// For formats that are not read in one pass: a pipe is first copied to a temporary file.
-    pub fn into_file(mut self) -> Result<File> {
-        let is_seekable = self.bytes().is_some();
-        let mut file = match self.file.take_if(|_| is_seekable) {
-            Some(file) => file,
-            None => {
-                let copy = tempfile::tempfile().and_then(|mut copy| {
-                    io::copy(&mut self.into_stream(), &mut copy)?;
-                    copy.flush().map(|()| copy)
-                });
-                copy.context("cannot copy it to a temporary file")?
-            }
-        };
-        file.rewind()?;
-        Ok(file)
+fn name(path: &Path) -> String {
+    if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// Adds the files in the order of their names. Like Spark, it skips markers and checksums.
+fn list(
+    directory: &Path,
+    partition: &[(String, Option<String>)],
+    parts: &mut Vec<Part>,
+) -> Result<()> {
+    ensure!(
+        !directory.join("_delta_log").exists(),
+        "it is a Delta table, whose files also hold deleted rows; export it as Parquet"
+    );
+    let mut entries = fs::read_dir(directory)?.collect::<Result<Vec<_>, _>>()?;
+    entries.sort_by_cached_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+        if name.starts_with('.') || name.starts_with('_') && !name.contains('=') {
+            continue;
+        } else if !path.is_dir() {
+            parts.push(Part { path, partition: partition.to_vec(), copy: None });
+            continue;
+        }
+        let (key, value) = name.split_once('=').with_context(|| {
+            format!("{} is a directory, but not a partition such as n=8", path.display())
+        })?;
+        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let column = (decode(key), (value != NULL_PARTITION).then(|| decode(value)));
+        list(&path, &[partition, &[column]].concat(), parts)?;
     }
+    Ok(())
 }

@@ -1,50 +1,39 @@
-//! Reads JSON Lines. Any line may bring a new key, so a first pass finds the columns.
+//! Reads JSON Lines.
 
-use std::{borrow::Cow, collections::HashMap, fmt, io::Seek};
+use std::{borrow::Cow, collections::HashMap, fmt, sync::Arc};
 
 use anyhow::{Result, bail, ensure};
 use arrow_schema::{DataType, Field};
-use encoding_rs::Encoding;
 use serde::{Deserialize, Deserializer, de};
 use serde_json::value::RawValue;
 
-use super::{Input, Opened, Rows, lines::Lines};
-use crate::cli::{
-    batch::{
-        block::{Block, Cell, Kind, excerpt},
-        layout::{self, Layout, MOST_COLUMNS},
-    },
-    progress,
-    question::Quantity,
+use super::{Opened, Rows, Stream, lines::Lines};
+use crate::cli::batch::{
+    block::{Block, Cell, Kind, excerpt},
+    columns::Columns,
+    layout::{self, Layout, MOST_COLUMNS, SQUARE},
+    settings::Settings,
 };
 
 struct JsonRows {
     lines: Lines,
-    columns: Columns,
+    keys: Arc<Keys>,
 }
 
-pub fn open(
-    input: Input,
-    encoding: Option<&'static Encoding>,
-    quantity: Quantity,
-) -> Result<Opened> {
-    let mut file = input.into_file()?;
-    let progress = progress::of_bytes(Some(2 * file.metadata()?.len()));
-    let columns = Columns::survey(Lines::new(progress.wrap_read(file.try_clone()?), encoding)?)?;
-    let layout = Layout::new(columns.fields(), quantity)?;
-    file.rewind()?;
-    let lines = Lines::new(progress.wrap_read(file), encoding)?;
-    Ok(Opened { layout, rows: Box::new(JsonRows { lines, columns }), progress })
+pub fn open(stream: Stream, keys: Arc<Keys>, settings: Settings) -> Result<Opened> {
+    let fields = keys.list.iter().map(|(name, values)| Field::new(name, values.data_type(), true));
+    let (columns, lines) = (Columns::new(fields), Lines::new(stream.bytes, settings.encoding)?);
+    Ok(Opened { columns, rows: Box::new(JsonRows { lines, keys }) })
 }
 
 impl Rows for JsonRows {
-    fn fill(&mut self, block: &mut Block) -> Result<()> {
+    fn fill(&mut self, block: &mut Block, _: &Layout) -> Result<()> {
         while !block.is_full() {
             let Some((number, line)) = self.lines.next()? else { break };
             if line.trim().is_empty() {
                 continue;
             }
-            match self.columns.arrange(line) {
+            match self.keys.arrange(line) {
                 Ok(values) => {
                     let cells = values.iter().map(|(text, kind)| Cell { text, kind: *kind });
                     block.push_row(number, cells);
@@ -63,16 +52,16 @@ impl Rows for JsonRows {
     }
 }
 
-/// Every key in the file, in order of first appearance, with the type that holds its values.
+/// Every key in the input, in order of first appearance, with the type that holds its values.
 #[derive(Default)]
-struct Columns {
+pub struct Keys {
     list: Vec<(String, ValueType)>,
     by_key: HashMap<String, usize, foldhash::fast::RandomState>,
 }
 
-impl Columns {
-    fn survey(mut lines: Lines) -> Result<Self> {
-        let mut columns = Self::default();
+impl Keys {
+    pub fn survey(&mut self, stream: Stream, settings: Settings) -> Result<()> {
+        let mut lines = Lines::new(stream.bytes, settings.encoding)?;
         let mut has_rows = false;
         while let Some((number, line)) = lines.next()? {
             let Ok(Object(entries)) = serde_json::from_str(line) else {
@@ -84,17 +73,17 @@ impl Columns {
             };
             has_rows = true;
             for (Text(key), value) in entries {
-                let index = columns.index_or_add(&key);
+                let index = self.index_or_add(&key);
                 ensure!(
                     index < MOST_COLUMNS,
                     "line {number} passes the limit of {MOST_COLUMNS} keys"
                 );
-                let seen = &mut columns.list[index].1;
+                let seen = &mut self.list[index].1;
                 *seen = seen.widen(ValueType::of(value.get()));
             }
         }
         ensure!(has_rows, "no line holds a whole JSON object");
-        Ok(columns)
+        Ok(())
     }
 
     fn index_or_add(&mut self, key: &str) -> usize {
@@ -103,16 +92,15 @@ impl Columns {
         }
         // "col" on one line and "Column" on the next are one column.
         let same_role = |role| self.list.iter().position(|c| layout::role(&c.0) == Some(role));
-        let index = layout::role(key).and_then(same_role).unwrap_or_else(|| {
-            self.list.push((key.to_owned(), ValueType::Null));
-            self.list.len() - 1
-        });
+        let index = layout::role(key)
+            .filter(|&role| role != SQUARE)
+            .and_then(same_role)
+            .unwrap_or_else(|| {
+                self.list.push((key.to_owned(), ValueType::Null));
+                self.list.len() - 1
+            });
         self.by_key.insert(key.to_owned(), index);
         index
-    }
-
-    fn fields(&self) -> Vec<Field> {
-        self.list.iter().map(|(name, values)| Field::new(name, values.data_type(), true)).collect()
     }
 
     /// Puts a line's values in column order.

@@ -13,6 +13,7 @@ use crate::cli::{
 
 pub struct DelimitedWriter<'a> {
     delimiter: u8,
+    has_fractions: bool,
     buffer: Vec<u8>,
     output: &'a mut Output,
 }
@@ -20,8 +21,9 @@ pub struct DelimitedWriter<'a> {
 impl<'a> DelimitedWriter<'a> {
     /// The header waits in the buffer, so a run that fails at once prints nothing.
     pub fn new(delimiter: u8, layout: &Layout, output: &'a mut Output) -> Self {
-        let mut writer = Self { delimiter, buffer: Vec::new(), output };
-        let names = layout.fields.iter().map(|field| field.name().clone());
+        let has_fractions = layout.settings.exact;
+        let mut writer = Self { delimiter, has_fractions, buffer: Vec::new(), output };
+        let names = layout.columns.fields.iter().map(|field| field.name().clone());
         for name in names.chain(layout.answer_columns()) {
             writer.push_text(&name);
             writer.buffer.push(delimiter);
@@ -60,25 +62,28 @@ impl<'a> DelimitedWriter<'a> {
 }
 
 impl Writer for DelimitedWriter<'_> {
-    fn write(&mut self, block: &Block, answers: &Answers) -> Result<()> {
+    fn write(&mut self, block: &mut Block, answers: &Answers) -> Result<()> {
         let mut decimal = Decimal::new();
         for row in 0..block.len() {
             for cell in block.row(row) {
                 self.push_text(cell.text);
                 self.buffer.push(self.delimiter);
             }
-            match answers.get(row) {
+            let outcome = answers.get(row);
+            match outcome {
                 Ok((value, log)) => {
                     for number in [value, log] {
                         self.buffer.extend_from_slice(decimal.format(number).as_bytes());
                         self.buffer.push(self.delimiter);
                     }
                 }
-                Err(message) => {
-                    self.buffer.extend([self.delimiter; 2]);
-                    self.push_text(message);
-                }
+                Err(_) => self.buffer.extend([self.delimiter; 2]),
             }
+            if self.has_fractions {
+                self.push_text(answers.fraction(row).unwrap_or(""));
+                self.buffer.push(self.delimiter);
+            }
+            self.push_text(outcome.err().unwrap_or(""));
             self.buffer.push(b'\n');
         }
         self.flush()

@@ -36,8 +36,9 @@ impl<'a> JsonWriter<'a> {
                 continue;
             }
             text.extend_from_slice(self.keys[column].as_bytes());
-            let is_query = self.layout.is_query(column);
-            match (is_query.then(|| self.layout.integer(block, row, column)).flatten(), cell.kind) {
+            let is_integer = self.layout.is_integer(column);
+            match (is_integer.then(|| self.layout.integer(block, row, column)).flatten(), cell.kind)
+            {
                 (Some(integer), _) => serde_json::to_writer(&mut *text, &integer)?,
                 (None, Kind::Text) => serde_json::to_writer(&mut *text, cell.text)?,
                 (None, Kind::Json) => text.extend_from_slice(cell.text.as_bytes()),
@@ -50,18 +51,18 @@ impl<'a> JsonWriter<'a> {
 }
 
 impl Writer for JsonWriter<'_> {
-    fn write(&mut self, block: &Block, answers: &Answers) -> Result<()> {
-        let answer_keys = &self.keys[self.layout.fields.len()..];
+    fn write(&mut self, block: &mut Block, answers: &Answers) -> Result<()> {
+        let answer_keys = &self.keys[self.layout.columns.fields.len()..];
         let mut text = Vec::new();
         for row in 0..block.len() {
             text.push(b'{');
             self.push_row(&mut text, block, row)?;
-            let values = match answers.get(row) {
-                Ok((value, log)) => {
-                    [magnitude::to_json(value), magnitude::to_json(log), Value::Null]
-                }
-                Err(message) => [Value::Null, Value::Null, message.into()],
-            };
+            let outcome = answers.get(row);
+            let numbers = outcome.map_or([Value::Null, Value::Null], |(value, log)| {
+                [value, log].map(magnitude::to_json)
+            });
+            let fraction = self.layout.settings.exact.then(|| answers.fraction(row).into());
+            let values = numbers.into_iter().chain(fraction).chain([outcome.err().into()]);
             for (key, value) in answer_keys.iter().zip(values) {
                 text.extend_from_slice(key.as_bytes());
                 serde_json::to_writer(&mut text, &value)?;

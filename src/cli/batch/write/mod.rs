@@ -11,7 +11,7 @@ use super::{answers::Answers, block::Block, format::Format, layout::Layout};
 use crate::cli::output::Output;
 
 pub trait Writer {
-    fn write(&mut self, block: &Block, answers: &Answers) -> Result<()>;
+    fn write(&mut self, block: &mut Block, answers: &Answers) -> Result<()>;
 
     /// Writes what follows the last row.
     fn finish(&mut self) -> Result<()> {

@@ -2,10 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::figure::{Area, CHAR_WIDTH, Figure, LINE, Label};
-
-/// Along one side. Each cell is an element, and viewers struggle with many more.
-pub const MOST_CELLS: usize = 160;
+use super::{Area, CHAR_WIDTH, CURVE_WIDTH, Figure, LINE, Label};
 
 /// Titles and labels are made of this program's words and numbers, so nothing needs escaping.
 pub fn write(out: &mut impl Write, figure: &Figure) -> io::Result<()> {
@@ -21,6 +18,11 @@ pub fn write(out: &mut impl Write, figure: &Figure) -> io::Result<()> {
             out,
             r##"<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="#{colour:x}"/>"##
         )?;
+    }
+    writeln!(out, r#"</g><g fill="none" stroke-width="{CURVE_WIDTH}" stroke-linejoin="round">"#)?;
+    for (places, colour) in &figure.curves {
+        let places: Vec<_> = places.iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect();
+        writeln!(out, r##"<polyline stroke="#{colour:x}" points="{}"/>"##, places.join(" "))?;
     }
     // A monospaced character is about 0.6 of the font size wide.
     writeln!(out, r#"</g><g font-family="monospace" font-size="{}">"#, CHAR_WIDTH * 5 / 3)?;

@@ -1,0 +1,53 @@
+use arrow_schema::{DataType, Field};
+use parquet::{file::metadata::KeyValue, schema::types::TypePtr};
+
+use crate::cli::integer::Point;
+
+/// What an input says of its columns.
+#[derive(Clone)]
+pub struct Columns {
+    /// Their names, and their types in a Parquet output.
+    pub fields: Vec<Field>,
+    pub point: Point,
+    /// For Parquet input.
+    pub stored: Option<Stored>,
+}
+
+#[derive(Clone)]
+pub struct Stored {
+    /// Of the first fields. Any others come from the names of directories.
+    pub types: Vec<TypePtr>,
+    pub metadata: Vec<KeyValue>,
+}
+
+impl Columns {
+    pub fn new(fields: impl Iterator<Item = Field>) -> Self {
+        Self { fields: fields.collect(), point: Point::Decimal, stored: None }
+    }
+
+    pub fn of_text(names: &[String]) -> Self {
+        Self::new(names.iter().map(|name| Field::new(name, DataType::Utf8, true)))
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.fields.iter().map(|field| field.name().as_str()).collect()
+    }
+
+    /// Whether rows of `other` can be read and written as rows of these.
+    pub fn fit(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|side| {
+            let types = side.fields.iter().map(|field| (field.name(), field.data_type()));
+            let stored = side.stored.as_ref().map(|stored| (&stored.types, stored.calendar()));
+            (types.collect::<Vec<_>>(), side.point, stored)
+        });
+        ours == theirs
+    }
+}
+
+impl Stored {
+    /// Spark's notes that the dates are in its old calendar.
+    fn calendar(&self) -> Vec<&str> {
+        let keys = self.metadata.iter().map(|entry| entry.key.as_str());
+        keys.filter(|key| key.starts_with("org.apache.spark.legacy")).collect()
+    }
+}

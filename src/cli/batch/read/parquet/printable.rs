@@ -1,0 +1,109 @@
+//! Mends what Arrow would print wrongly: it wraps INT96 timestamps outside 1677 to 2262, drops an
+//! interval's months, and takes a UUID for any bytes. So it is given those as bytes, and they are
+//! spelled here.
+
+use std::{slice::Iter, sync::Arc};
+
+use anyhow::{Context, Result};
+use arrow_array::{
+    Array, ArrayRef, FixedSizeBinaryArray, IntervalMonthDayNanoArray, StringArray, cast::AsArray,
+    make_array, types::IntervalMonthDayNano,
+};
+use arrow_schema::{DataType, FieldRef};
+use bytes::Buf;
+use chrono::DateTime;
+use parquet::{
+    basic::{ConvertedType, LogicalType, Type as Physical},
+    schema::types::{ColumnDescPtr, Type, TypePtr},
+};
+
+const JULIAN_DAY_OF_1970: i64 = 2_440_588;
+const NANOS_PER_SECOND: i64 = 1_000_000_000;
+
+/// The same schema with twelve plain bytes for each INT96 and interval, which are stored alike.
+pub fn schema(node: &TypePtr) -> Result<TypePtr> {
+    let info = node.get_basic_info();
+    Ok(Arc::new(match &**node {
+        Type::GroupType { fields, .. } => Type::GroupType {
+            basic_info: info.clone(),
+            fields: fields.iter().map(schema).collect::<Result<_>>()?,
+        },
+        leaf if leaf.get_physical_type() == Physical::INT96
+            || info.converted_type() == ConvertedType::INTERVAL =>
+        {
+            Type::primitive_type_builder(info.name(), Physical::FIXED_LEN_BYTE_ARRAY)
+                .with_length(12)
+                .with_repetition(info.repetition())
+                .build()?
+        }
+        leaf => leaf.clone(),
+    }))
+}
+
+/// An array that was read under [`schema`], ready to print. `leaves` are those of the file.
+pub fn array(array: ArrayRef, leaves: &mut Iter<ColumnDescPtr>) -> Result<ArrayRef> {
+    let (data, mut children) = (array.to_data(), Vec::new());
+    let mut next_type = || -> Result<DataType> {
+        let child = self::array(make_array(data.child_data()[children.len()].clone()), leaves)?;
+        children.push(child.to_data());
+        Ok(child.data_type().clone())
+    };
+    let mut next = |field: &FieldRef| -> Result<FieldRef> {
+        Ok(Arc::new((**field).clone().with_data_type(next_type()?)))
+    };
+    let data_type = match array.data_type() {
+        DataType::List(item) => DataType::List(next(item)?),
+        DataType::LargeList(item) => DataType::LargeList(next(item)?),
+        DataType::ListView(item) => DataType::ListView(next(item)?),
+        DataType::LargeListView(item) => DataType::LargeListView(next(item)?),
+        DataType::FixedSizeList(item, length) => DataType::FixedSizeList(next(item)?, *length),
+        DataType::Map(entries, is_sorted) => DataType::Map(next(entries)?, *is_sorted),
+        DataType::Struct(fields) => {
+            DataType::Struct(fields.iter().map(next).collect::<Result<_>>()?)
+        }
+        DataType::Dictionary(key, _) => DataType::Dictionary(key.clone(), next_type()?.into()),
+        _ => return leaf(array, leaves.next().context("its schemas do not agree")?),
+    };
+    Ok(make_array(data.into_builder().data_type(data_type).child_data(children).build()?))
+}
+
+fn leaf(array: ArrayRef, stored: &ColumnDescPtr) -> Result<ArrayRef> {
+    if let DataType::Timestamp(unit, Some(_)) = array.data_type() {
+        // A named zone would need a time zone database.
+        let in_utc = DataType::Timestamp(*unit, Some("+00:00".into()));
+        return Ok(make_array(array.to_data().into_builder().data_type(in_utc).build()?));
+    }
+    match array.as_fixed_size_binary_opt() {
+        Some(bytes) if stored.physical_type() == Physical::INT96 => spelled(bytes, timestamp),
+        Some(bytes) if stored.logical_type_ref() == Some(&LogicalType::Uuid) => {
+            spelled(bytes, uuid)
+        }
+        Some(bytes) if stored.converted_type() == ConvertedType::INTERVAL => {
+            let intervals = bytes.iter().map(|bytes| bytes.map(interval));
+            Ok(Arc::new(IntervalMonthDayNanoArray::from_iter(intervals)))
+        }
+        _ => Ok(array),
+    }
+}
+
+fn spelled(array: &FixedSizeBinaryArray, spell: fn(&[u8]) -> Result<String>) -> Result<ArrayRef> {
+    let texts = array.iter().map(|bytes| bytes.map(spell).transpose());
+    Ok(Arc::new(texts.collect::<Result<StringArray>>()?))
+}
+
+fn timestamp(mut bytes: &[u8]) -> Result<String> {
+    let (nanos, day) = (bytes.get_i64_le(), i64::from(bytes.get_i32_le()));
+    let seconds = (day - JULIAN_DAY_OF_1970) * 86_400 + nanos.div_euclid(NANOS_PER_SECOND);
+    let instant = DateTime::from_timestamp(seconds, nanos.rem_euclid(NANOS_PER_SECOND) as u32);
+    Ok(format!("{:?}", instant.context("a timestamp is beyond the calendar")?.naive_utc()))
+}
+
+fn uuid(mut bytes: &[u8]) -> Result<String> {
+    let groups = [4, 2, 2, 2, 6].map(|size| format!("{:01$x}", bytes.get_uint(size), 2 * size));
+    Ok(groups.join("-"))
+}
+
+fn interval(mut bytes: &[u8]) -> IntervalMonthDayNano {
+    let (months, days, millis) = (bytes.get_i32_le(), bytes.get_i32_le(), bytes.get_u32_le());
+    IntervalMonthDayNano::new(months, days, i64::from(millis) * 1_000_000)
+}

@@ -1,0 +1,94 @@
+//! The bytes of one file, unpacked, and what format they are in.
+
+use std::{
+    fs::File,
+    io::{self, Cursor, Read, Seek},
+    path::Path,
+};
+
+use anyhow::{Context, Result, bail};
+use flate2::read::MultiGzDecoder;
+use indicatif::ProgressBar;
+
+use crate::cli::batch::format::Format;
+
+/// Enough to tell the formats apart, and no more than the shortest query, so a pipe never stalls.
+const HEAD_BYTES: u64 = 8;
+
+/// First bytes of files that people will try, with what to do instead.
+const FOREIGN_FORMATS: [(&[u8], &str); 6] = [
+    (b"PK\x03\x04", "a workbook or zip archive; save the sheet as CSV"),
+    (b"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"),
+    (b"BZh9", "compressed; pipe it in with: bzip2 -dc FILE | knight batch -"),
+    (b"\xfd7zXZ", "compressed; pipe it in with: xz -dc FILE | knight batch -"),
+    (b"\xff\xfe\0\0", "UTF-32; save it as UTF-8"),
+    (b"\0\0\xfe\xff", "UTF-32; save it as UTF-8"),
+];
+
+type Bytes = Box<dyn Read + Send>;
+
+pub struct Stream {
+    pub format: Format,
+    pub is_empty: bool,
+    pub is_pipe: bool,
+    pub bytes: Bytes,
+    /// The file, if it holds these very bytes and can seek.
+    plain: Option<File>,
+}
+
+impl Stream {
+    /// Goes by the first bytes, since names lie and a pipe has none. No file is standard input.
+    pub fn open(file: Option<File>, name: &Path, progress: &ProgressBar) -> Result<Self> {
+        let regular = file.as_ref().filter(|file| file.metadata().is_ok_and(|m| m.is_file()));
+        let regular = regular.map(File::try_clone).transpose()?;
+        let (head, bytes) = match file {
+            Some(file) => peek(progress.wrap_read(file))?,
+            None => peek(progress.wrap_read(io::stdin()))?,
+        };
+        let is_pipe = regular.is_none();
+        let ((head, bytes), plain) = match head[..] {
+            [0x1f, 0x8b, ..] => (peek(MultiGzDecoder::new(bytes))?, None),
+            // The second is a frame to skip, which pzstd starts with.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                (peek(zstd::Decoder::new(bytes)?)?, None)
+            }
+            _ => ((head, bytes), regular),
+        };
+        Ok(Self { format: format(&head, name)?, is_empty: head.is_empty(), is_pipe, bytes, plain })
+    }
+
+    /// For formats that are not read in one pass: anything else is first copied to a temporary file.
+    pub fn into_file(mut self) -> Result<File> {
+        let mut file = match self.plain {
+            Some(file) => file,
+            None => tempfile::tempfile()
+                .and_then(|mut copy| io::copy(&mut self.bytes, &mut copy).map(|_| copy))
+                .context("cannot copy it to a temporary file")?,
+        };
+        file.rewind()?;
+        Ok(file)
+    }
+}
+
+fn peek(mut bytes: impl Read + Send + 'static) -> io::Result<(Vec<u8>, Bytes)> {
+    let mut head = Vec::new();
+    bytes.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(bytes))))
+}
+
+fn format(head: &[u8], name: &Path) -> Result<Format> {
+    if let Some((_, advice)) = FOREIGN_FORMATS.iter().find(|format| head.starts_with(format.0)) {
+        bail!("it is {advice}");
+    }
+    // Skipping what is not ASCII sees past byte-order marks and the zeros of UTF-16.
+    let first = head.iter().find(|byte| byte.is_ascii_graphic());
+    let is_packed = name.extension().is_some_and(|end| end == "gz" || end == "zst");
+    let name = name.file_stem().filter(|_| is_packed).map_or(name, Path::new);
+    Ok(match Format::by_extension(name) {
+        _ if head.starts_with(b"PAR1") => Format::Parquet,
+        _ if first == Some(&b'{') => Format::Jsonl,
+        Some(Format::Parquet) => bail!("it does not start like a Parquet file"),
+        Some(format) => format,
+        None => Format::Csv,
+    })
+}

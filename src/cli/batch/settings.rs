@@ -1,0 +1,28 @@
+use encoding_rs::Encoding;
+
+use super::{block::Block, format::Format};
+use crate::cli::question::Quantity;
+
+/// A fraction may have hundreds of thousands of digits.
+const EXACT_BLOCK_ROWS: usize = 256;
+
+/// The flags that shape the reading and writing of rows.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub quantity: Quantity,
+    pub exact: bool,
+    pub rules_per_row: bool,
+    pub encoding: Option<&'static Encoding>,
+    pub output: Format,
+}
+
+impl Settings {
+    pub fn block_rows(self) -> usize {
+        if self.exact { EXACT_BLOCK_ROWS } else { Block::MOST_ROWS }
+    }
+
+    /// Whether there must be a column for k, before it is known which rules have columns.
+    pub fn needs_k(self) -> bool {
+        self.quantity.needs_k() && !self.rules_per_row
+    }
+}

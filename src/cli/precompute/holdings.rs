@@ -1,0 +1,73 @@
+//! What a directory already holds of a job. The files' names are the record, so nothing else has
+//! to be kept in step with them.
+
+use std::{
+    collections::HashMap,
+    fs::{self, File},
+    path::Path,
+};
+
+use anyhow::{Context, Result, ensure};
+use parquet::file::metadata::ParquetMetaDataReader;
+
+use super::{manifest::Manifest, part::Part, plan::Plan};
+use crate::cli::series::Series;
+
+#[derive(Default)]
+pub struct Holdings {
+    /// The k of each file, by n and corner.
+    by_tile: HashMap<(i64, i64, i64), Vec<Option<Series>>>,
+    /// Files that were cut short, say by a copy. They are written again under the same names.
+    pub damaged: Vec<Part>,
+    /// Whole files with rows of the job.
+    pub kept: u64,
+}
+
+impl Holdings {
+    pub fn survey(directory: &Path, plan: &Plan, manifest: &Manifest) -> Result<Self> {
+        let mut holdings = Self::default();
+        for entry in fs::read_dir(directory)? {
+            let name = entry?.file_name().to_string_lossy().into_owned();
+            let named = Part::read_name(&name).filter(|&(n, ..)| plan.n.contains(n));
+            let part = named.and_then(|(n, k, corner)| plan.board(n).part(k, corner));
+            let Some(part) = part.filter(|part| part.file_name() == name) else { continue };
+            holdings.by_tile.entry(tile(&part)).or_default().push(part.k);
+            if is_whole(&directory.join(name), &part, manifest)? {
+                let is_wanted = |k| plan.k.as_ref().is_some_and(|wanted| wanted.contains(k));
+                holdings.kept += u64::from(part.k.is_none_or(|k| k.values().any(is_wanted)));
+            } else {
+                holdings.damaged.push(part);
+            }
+        }
+        Ok(holdings)
+    }
+
+    /// The parts that hold those rows of `wanted` which no file has.
+    pub fn missing(&self, wanted: Part) -> Vec<Part> {
+        let Some(held) = self.by_tile.get(&tile(&wanted)) else { return vec![wanted] };
+        let Some(k) = wanted.k else { return Vec::new() };
+        let mut is_held = vec![false; k.count() as usize];
+        let near =
+            held.iter().flatten().filter(|held| held.first <= k.last && k.first <= held.last);
+        for position in near.flat_map(|held| held.values()).filter_map(|value| k.position(value)) {
+            is_held[position as usize] = true;
+        }
+        let missing = k.values().zip(is_held).filter_map(|(k, is_held)| (!is_held).then_some(k));
+        Series::covering(missing).map(|k| Part { k: Some(k), ..wanted }).collect()
+    }
+}
+
+fn tile(part: &Part) -> (i64, i64, i64) {
+    (part.n, part.region.row, part.region.column)
+}
+
+fn is_whole(path: &Path, part: &Part, manifest: &Manifest) -> Result<bool> {
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let Ok(footer) = ParquetMetaDataReader::new().parse_and_finish(&file) else {
+        return Ok(false);
+    };
+    let found = footer.file_metadata().key_value_metadata().map_or(&[][..], Vec::as_slice);
+    let is_ours = manifest.metadata(part).iter().all(|entry| found.contains(entry));
+    ensure!(is_ours, "{} was made with other rules", path.display());
+    Ok(footer.file_metadata().num_rows() as u64 == part.rows())
+}

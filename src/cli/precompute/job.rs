@@ -1,0 +1,81 @@
+//! Writes the missing parts, several at once.
+
+use std::thread;
+
+use anyhow::{Context, Result};
+use indicatif::ProgressBar;
+use knight_service::client::v1::Client;
+use parking_lot::Mutex;
+use tokio::runtime::Handle;
+
+use super::{directory::Directory, fleet::Fleet, part::Part, plan::Plan, writer::PartWriter};
+use crate::cli::{output::Output, rules::Game};
+
+pub struct Job {
+    pub fleet: Fleet,
+    pub game: Game,
+    pub directory: Directory,
+    pub progress: ProgressBar,
+}
+
+impl Job {
+    /// Returns how many files it wrote. After a failure, the parts under way are finished.
+    pub fn run(&self, plan: &Plan, threads: usize) -> Result<u64> {
+        let mut parts = self.missing(plan).peekable();
+        if parts.peek().is_some() {
+            self.directory.write_manifest()?;
+        }
+        let runtime = Handle::current();
+        let shared = Mutex::new((parts, Ok(0)));
+        let take_part = || match &mut *shared.lock() {
+            (parts, Ok(_)) => parts.next(),
+            (_, Err(_)) => None,
+        };
+        let work = || {
+            while let Some(part) = take_part() {
+                let outcome = runtime.block_on(self.write(&part));
+                match (&mut shared.lock().1, outcome) {
+                    (Ok(written), Ok(())) => *written += 1,
+                    (state @ Ok(_), Err(error)) => *state = Err(error),
+                    (Err(_), _) => {}
+                }
+            }
+        };
+        thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
+        shared.into_inner().1
+    }
+
+    /// Shortening the bar for what is there, not advancing it, keeps the rate and the time honest.
+    fn missing(&self, plan: &Plan) -> impl Iterator<Item = Part> + Send {
+        let holdings = &self.directory.holdings;
+        let new = plan.parts().flat_map(|wanted| {
+            self.progress.dec_length(wanted.rows());
+            holdings.missing(wanted)
+        });
+        let parts = holdings.damaged.iter().copied().chain(new);
+        parts.inspect(|part| self.progress.inc_length(part.rows()))
+    }
+
+    async fn write(&self, part: &Part) -> Result<()> {
+        let attempt = async |client: &Client| {
+            let whole = self.game.table_request(part.n, None)?;
+            let mut output = Output::open(Some(&self.directory.path_of(part)))?;
+            let metadata = self.directory.manifest.metadata(part);
+            let mut writer = PartWriter::new(&mut output, *part, self.game.quantity, metadata)?;
+            for index in 0..part.count_requests() {
+                let mut chunks = client.tables(part.request(&whole, index));
+                // Rows that must be fetched again are no progress.
+                while let Some(chunk) =
+                    chunks.next().await.inspect_err(|_| self.progress.dec(writer.received()))?
+                {
+                    self.progress.inc(chunk.values.len() as u64);
+                    writer.push(chunk)?;
+                }
+            }
+            writer.finish()?;
+            output.commit()
+        };
+        let k = part.k.map_or_else(String::new, |k| format!(", k = {}", k.first));
+        self.fleet.run(attempt).await.with_context(|| format!("stopped at n = {}{k}", part.n))
+    }
+}

@@ -1,0 +1,110 @@
+use std::{
+    env,
+    io::{self, BufWriter, Write},
+    path::Path,
+};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+
+use super::{
+    data,
+    grid::Grid,
+    heat_map::{self, MOST_PNG_CELLS, MOST_SVG_CELLS},
+    question::Question,
+    terminal,
+};
+use crate::cli::{
+    output::Output,
+    picture::{png, svg},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Txt,
+    Csv,
+    Npy,
+    Png,
+    Svg,
+}
+
+/// Writes a question's tables as they arrive.
+pub struct Sheet<'a> {
+    out: BufWriter<Output>,
+    format: Format,
+    is_logarithmic: bool,
+    question: &'a Question,
+    /// How many tables there are, if a range was asked for.
+    tables: Option<u64>,
+    is_started: bool,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(
+        output: Output,
+        format: Format,
+        is_logarithmic: bool,
+        question: &'a Question,
+        tables: Option<u64>,
+    ) -> Self {
+        Self {
+            out: BufWriter::new(output),
+            format,
+            is_logarithmic,
+            question,
+            tables,
+            is_started: false,
+        }
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.out.flush()?;
+        self.out.into_parts().0.commit()
+    }
+
+    pub fn add(&mut self, mut grid: Grid, k: Option<i64>) -> io::Result<()> {
+        let &mut Self { ref mut out, format, is_logarithmic, question, tables, is_started } = self;
+        self.is_started = true;
+        question.rules.iter().for_each(|rules| grid.mark(rules, question.from.is_some()));
+        let (title, is_terminal) = (question.title(k), out.get_ref().is_terminal());
+        let is_drawn = format == Format::Txt && is_terminal && wants_colour();
+        let is_for_eyes =
+            format == Format::Txt && is_terminal || matches!(format, Format::Png | Format::Svg);
+        if is_for_eyes && (question.n, question.columns) == (8, 8) {
+            grid.name_axes_as_in_chess();
+        }
+
+        match (format, is_started) {
+            (Format::Txt, true) => writeln!(out)?,
+            (Format::Csv, false) => {
+                data::write_csv_header(out, question.quantity.name(), tables.is_some())?
+            }
+            (Format::Npy, false) => data::write_npy_header(out, &grid, tables)?,
+            _ => {}
+        }
+        let figure = |most_cells| heat_map::figure(&grid, &title, is_logarithmic, most_cells);
+        match format {
+            Format::Txt if is_drawn => terminal::draw(out, &grid, &title, is_logarithmic)?,
+            Format::Txt => terminal::print(out, &grid, &title)?,
+            Format::Csv => data::write_csv(out, &grid, tables.is_some())?,
+            Format::Npy => data::write_npy(out, &grid, is_logarithmic)?,
+            Format::Png => png::write(out, &figure(MOST_PNG_CELLS))?,
+            Format::Svg => svg::write(out, &figure(MOST_SVG_CELLS))?,
+        }
+        if is_terminal { out.flush() } else { Ok(()) }
+    }
+}
+
+impl Format {
+    pub fn of_output(path: Option<&Path>) -> Result<Self> {
+        let Some(extension) = path.and_then(Path::extension) else { return Ok(Self::Txt) };
+        Self::from_str(&extension.to_string_lossy(), true).ok().with_context(|| {
+            format!("cannot write .{}; use .csv, .npy, .png, .svg or .txt", extension.display())
+        })
+    }
+}
+
+fn wants_colour() -> bool {
+    env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && env::var_os("TERM").is_none_or(|name| name != "dumb")
+}

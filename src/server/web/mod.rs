@@ -1,0 +1,96 @@
+//! The protocols of `curl` and browsers. Each is translated to gRPC and back, so that its calls
+//! pass through every layer that gRPC's do.
+
+mod connect;
+pub mod cors;
+mod json;
+mod strict;
+mod unread;
+
+use std::{convert::Infallible, sync::Arc};
+
+use futures_util::FutureExt;
+use http::{HeaderValue, Method, Request, Response, StatusCode, Version, header::CONTENT_TYPE};
+use hyper::body::Incoming;
+use tonic::body::Body;
+use tonic_web::GrpcWebLayer;
+use tower::{Layer, ServiceExt, service_fn};
+
+use self::unread::DiscardedOnDrop;
+use super::{layers, shared::Peer};
+
+const ADVICE: &str = "send application/json by POST to /knight.v1.KnightService/SolveOne or another unary method, or use gRPC over HTTP/2, or gRPC-Web\n";
+
+#[derive(PartialEq)]
+enum Protocol {
+    Grpc,
+    GrpcWeb,
+    Connect,
+    Other,
+}
+
+pub async fn handle(peer: Arc<Peer>, request: Request<Incoming>) -> Response<Body> {
+    let (protocol, request) = (Protocol::of(&request), request.map(Body::new));
+    if protocol == Protocol::Grpc {
+        return layers::handle(peer, request).await;
+    }
+    let is_head = request.method() == Method::HEAD;
+    let request = match request.version() {
+        Version::HTTP_2 => request.map(|body| Body::new(DiscardedOnDrop(body))),
+        _ => request,
+    };
+    let cors = peer.server.cors.clone();
+    let service =
+        service_fn(move |request| translate(peer.clone(), request).map(Ok::<_, Infallible>));
+    // Boxed, so that gRPC's calls do not carry the room for this.
+    let Ok(response) = match cors {
+        Some(cors) => cors.layer(service).oneshot(request).boxed().await,
+        None => service.oneshot(request).boxed().await,
+    };
+    response.map(|body| if is_head { Body::empty() } else { body })
+}
+
+async fn translate(peer: Arc<Peer>, mut request: Request<Body>) -> Response<Body> {
+    match Protocol::of(&request) {
+        Protocol::Connect => connect::handle(peer, request).await,
+        Protocol::GrpcWeb => {
+            let plain = HeaderValue::from_str(&media_type(&request));
+            request.headers_mut().extend(plain.map(|plain| (CONTENT_TYPE, plain)));
+            let grpc = service_fn(move |request| {
+                layers::handle(peer.clone(), request).map(Ok::<_, Infallible>)
+            });
+            let Ok(response) = GrpcWebLayer::new().layer(grpc).oneshot(request).await;
+            response
+        }
+        // gRPC's own errors come with HTTP 200, which any other client would take for success.
+        Protocol::Grpc | Protocol::Other => {
+            respond(StatusCode::UNSUPPORTED_MEDIA_TYPE, "text/plain", ADVICE.into())
+        }
+    }
+}
+
+impl Protocol {
+    fn of<B>(request: &Request<B>) -> Self {
+        let media_type = media_type(request);
+        match media_type.strip_suffix("+proto").unwrap_or(&media_type) {
+            "application/json" => Self::Connect,
+            "application/grpc-web" | "application/grpc-web-text" => Self::GrpcWeb,
+            _ if request.version() != Version::HTTP_2 => Self::Other,
+            other if other.split('+').next() == Some("application/grpc") => Self::Grpc,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// Without parameters, and in lower case.
+fn media_type<B>(request: &Request<B>) -> String {
+    let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    content_type.and_then(|text| text.split(';').next()).unwrap_or("").trim().to_ascii_lowercase()
+}
+
+fn respond(status: StatusCode, content_type: &'static str, body: String) -> Response<Body> {
+    let mut response = Response::new(Body::new(body));
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response
+}
