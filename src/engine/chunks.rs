@@ -10,8 +10,8 @@ pub const CHUNK_BYTES: u64 = 128 << 10;
 /// A value and its logarithm.
 const SQUARE_BYTES: u64 = 16;
 pub const CHUNK_SQUARES: u64 = CHUNK_BYTES / SQUARE_BYTES;
-/// The most cells whose logarithms are taken once, for all the squares that they stand for.
-const MOST_LOGGED_CELLS: usize = 1 << 17;
+/// The most cells that are converted once, for all the squares that they stand for.
+const MOST_CONVERTED_CELLS: usize = 1 << 17;
 
 /// Part of the table for one k.
 pub struct Chunk {
@@ -41,9 +41,10 @@ impl Chunk {
 impl Excerpt {
     pub fn chunks<'a>(&'a self, table: &'a Table) -> impl Iterator<Item = Chunk> + 'a {
         let (cells, exact) = (table.cells(), self.group.exact);
-        let repeats = cells.len() <= MOST_LOGGED_CELLS && self.region.area() > cells.len() as u128;
-        let logs: Option<Vec<_>> =
-            (self.with_log && repeats).then(|| cells.iter().map(|cell| cell.log()).collect());
+        let repeats = table.is_listed()
+            && cells.len() <= MOST_CONVERTED_CELLS
+            && self.region.area() > cells.len() as u128;
+        let converted = repeats.then(|| self.convert(cells));
         let squares = match (exact, table.is_listed()) {
             (true, _) => CHUNK_BYTES / (64 + 3 * table.digits()),
             (false, true) => CHUNK_SQUARES,
@@ -52,17 +53,19 @@ impl Excerpt {
         };
         self.region.pieces(squares.max(1)).map(move |region| {
             let squares = || region.squares().map(|square| self.view.locate(square));
-            if !table.is_listed() {
-                return self.chunk(
-                    region,
-                    squares().map(|square| table.value(square)).collect(),
-                    None,
-                );
-            }
-            let logs =
-                logs.as_ref().map(|logs| table.spread(logs, f64::NEG_INFINITY, self.view, region));
-            let mut chunk =
-                self.chunk(region, table.spread(cells, Value::ZERO, self.view, region), logs);
+            let spread = |cells: &[f64], zero| table.spread(cells, zero, self.view, region);
+            let mut chunk = match &converted {
+                Some([numbers, logs]) => {
+                    let logs = self.with_log.then(|| spread(logs, f64::NEG_INFINITY));
+                    self.assemble(region, [spread(numbers, 0.0), logs.unwrap_or_default()])
+                }
+                None if table.is_listed() => {
+                    self.chunk(region, &table.spread(cells, Value::ZERO, self.view, region))
+                }
+                None => {
+                    self.chunk(region, &squares().map(|at| table.value(at)).collect::<Vec<_>>())
+                }
+            };
             if exact {
                 chunk.exact = squares().map(|square| table.fraction(square)).collect();
             }
@@ -70,13 +73,21 @@ impl Excerpt {
         })
     }
 
-    /// The chunk for a table's `values` in `region`, whose logarithms may be known.
-    pub fn chunk(
-        &self,
-        region: Region,
-        mut values: Vec<Value>,
-        mut logs: Option<Vec<f64>>,
-    ) -> Chunk {
+    /// The chunk for a table's `values` in `region`.
+    pub fn chunk(&self, region: Region, values: &[Value]) -> Chunk {
+        self.assemble(region, self.convert(values))
+    }
+
+    /// The numbers, and their logarithms if they are wanted.
+    fn convert(&self, values: &[Value]) -> [Vec<f64>; 2] {
+        let logged = if self.with_log { values } else { &[] };
+        [
+            values.iter().map(|value| value.number()).collect(),
+            logged.iter().map(|value| value.log()).collect(),
+        ]
+    }
+
+    fn assemble(&self, region: Region, [mut values, mut log_values]: [Vec<f64>; 2]) -> Chunk {
         // As a query would have them.
         if let Some(Region { corner, height, width }) = solver::certain_region(&self.group, region)
         {
@@ -84,19 +95,10 @@ impl Excerpt {
                 let first = (row - region.corner.row) * region.width
                     + (corner.column - region.corner.column);
                 let run = first as usize..(first + width) as usize;
-                values[run.clone()].fill(Value::ONE);
-                logs.iter_mut().for_each(|logs| logs[run.clone()].fill(0.0));
+                values[run.clone()].fill(1.0);
+                log_values.get_mut(run).unwrap_or_default().fill(0.0);
             }
         }
-        let log_values = logs
-            .or_else(|| self.with_log.then(|| values.iter().map(|value| value.log()).collect()));
-        let values = values.into_iter().map(Value::number).collect();
-        Chunk {
-            k: self.group.k,
-            region,
-            values,
-            log_values: log_values.unwrap_or_default(),
-            exact: Vec::new(),
-        }
+        Chunk { k: self.group.k, region, values, log_values, exact: Vec::new() }
     }
 }

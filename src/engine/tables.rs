@@ -159,7 +159,7 @@ impl Producer {
                 let mut read = build.values(&group, &squares).await?.into_iter();
                 let values =
                     located().map(|square| square.and_then(|_| read.next()).unwrap_or(Value::ZERO));
-                self.send(excerpt.chunk(excerpt.region, values.collect(), None)).await;
+                self.send(excerpt.chunk(excerpt.region, &values.collect::<Vec<_>>())).await;
             } else {
                 let table = build.table(&group).await?;
                 let _lease = (k == last_k).then(|| build.finish().for_table(table.bytes()));

@@ -117,25 +117,32 @@ impl Table {
     /// Spreads one of `cells` for each cell over `region` of the real board, row by row.
     pub fn spread<T: Copy>(&self, cells: &[T], zero: T, view: View, region: Region) -> Vec<T> {
         let Region { corner, height, width } = region;
-        let (fold, zeros) = (self.fold, iter::repeat_n(zero, width as usize));
+        let fold = self.fold;
         let line = |axis, line| Some(fold.line(axis, view.line(axis, line)?));
-        // With the number of the row that it becomes across the diagonal.
-        let with_start = |column| (column, fold.number((column, 0)));
         let columns: Vec<_> =
-            (0..width).map(|at| line(Axis::Columns, corner.column + at).map(with_start)).collect();
-        let mut spread = Vec::with_capacity((height * width) as usize);
+            (0..width).map(|at| line(Axis::Columns, corner.column + at)).collect();
+        let ends = columns.iter().flatten().min().zip(columns.iter().flatten().max());
+        let Some((&first, &last)) = ends.filter(|_| !cells.is_empty()) else {
+            return vec![zero; (height * width) as usize];
+        };
+        // Each row of the fold is laid out once, after a zero, and its mirror images read that.
+        let places: Vec<_> =
+            columns.iter().map(|column| column.map_or(0, |at| 1 + at - first)).collect();
+        let starts: Vec<_> = (first..=last).map(|column| fold.number((column, 0))).collect();
+        let (mut spread, mut laid_out) =
+            (Vec::with_capacity((height * width) as usize), vec![zero]);
         for row in corner.row..corner.row + height {
-            let Some(row) = line(Axis::Rows, row).filter(|_| !cells.is_empty()) else {
-                spread.extend(zeros.clone());
+            let Some(row) = line(Axis::Rows, row) else {
+                spread.extend(iter::repeat_n(zero, places.len()));
                 continue;
             };
-            let (start, last) =
-                (fold.number((row, 0)), if fold.diagonal { row } else { usize::MAX });
-            spread.extend(columns.iter().map(move |&column| match column {
-                Some((column, _)) if column <= last => cells[start + column],
-                Some((_, across)) => cells[across + row],
-                None => zero,
-            }));
+            let own = if fold.diagonal { (row + 1).clamp(first, last + 1) } else { last + 1 };
+            let start = fold.number((row, 0));
+            laid_out.truncate(1);
+            laid_out.extend_from_slice(cells.get(start + first..start + own).unwrap_or_default());
+            // Across the diagonal, the column's number is that of a row.
+            laid_out.extend(starts[own - first..].iter().map(|start| cells[start + row]));
+            spread.extend(places.iter().map(|&place| laid_out[place]));
         }
         spread
     }

@@ -19,8 +19,9 @@ use crate::cli::{output::Output, parquet_file::ParquetFile, question::Quantity};
 const GROUP_ROWS: usize = 1 << 20;
 /// Rows that are encoded at once, and fit a core's cache.
 const RUN_ROWS: usize = 8192;
-/// What compresses in a table is its mirrored values. From here down, zstd looks only for repeats.
-const ZSTD_LEVEL: i32 = -1;
+/// What compresses in a table is its mirrored values. Below 0, zstd looks only for repeats, and
+/// below this it starts to miss them.
+const ZSTD_LEVEL: i32 = -2;
 
 pub struct PartWriter<'a> {
     file: ParquetFile<'a>,
