@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 mod user;
+mod visitor;
 
 use std::{
     sync::Arc,

@@ -10,6 +10,7 @@ use crate::support::{
     reference::{Jump, KNIGHT, Reference, assert_close, leaper},
     wire::{Client, all, connect, query, rules},
 };
+use crate::visitor::visit;
 
 const MOST_MOVES: i64 = 60;
 
@@ -79,6 +80,7 @@ impl User {
                 let patience = Duration::from_micros(self.random.u64(..20_000));
                 tokio::time::timeout(patience, self.call()).await.unwrap_or(0)
             }
+            4 => visit(self.address, &mut self.random).await,
             _ => self.call().await,
         }
     }

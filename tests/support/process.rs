@@ -1,7 +1,7 @@
 //! `knight serve` as a child process.
 
 use std::{
-    fs,
+    env, fs,
     io::{BufRead, BufReader},
     net::SocketAddr,
     process::{Child, Command, ExitStatus, Stdio},
@@ -20,8 +20,10 @@ pub struct Process {
 }
 
 impl Process {
+    /// `KNIGHT_BIN` may name another build, such as the release one.
     pub fn serve(flags: &[&str]) -> Self {
-        Self::start(Command::new(KNIGHT).arg("serve").args(flags))
+        let binary = env::var_os("KNIGHT_BIN").unwrap_or(KNIGHT.into());
+        Self::start(Command::new(binary).arg("serve").args(flags))
     }
 
     /// Runs a command that logs as `knight serve` does.
