@@ -1,15 +1,17 @@
-use std::{
-    hash::{BuildHasher, RandomState},
-    time::Duration,
-};
+use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use tokio::time::{Instant, sleep};
 use tonic::Status;
 
 use super::{ClientError, error};
 
-const FIRST_PAUSE: Duration = Duration::from_millis(50);
-const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+/// Jitter, which up to doubles a pause, keeps a restarted server's clients from returning at once.
+const PAUSES: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(25))
+    .with_max_delay(Duration::from_millis(1500))
+    .without_max_times()
+    .with_jitter();
 
 /// Pauses that double, until a budget has passed since the first failure with no progress.
 ///
@@ -18,12 +20,12 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 pub(super) struct Backoff {
     budget: Duration,
     first_failure: Option<Instant>,
-    paused: Duration,
+    pauses: ExponentialBackoff,
 }
 
 impl Backoff {
     pub fn new(budget: Duration) -> Self {
-        Self { budget, first_failure: None, paused: Duration::ZERO }
+        Self { budget, first_failure: None, pauses: PAUSES.build() }
     }
 
     /// Records progress, which earns a fresh budget.
@@ -42,12 +44,8 @@ impl Backoff {
         if left <= least_pause {
             return Err(ClientError::GaveUp(status));
         }
-        // Jitter keeps the clients of a restarted server from all returning at once.
-        let jitter = 0.5 + (RandomState::new().hash_one(()) % 512) as f64 / 1024.0;
-        let pause = self.paused.clamp(FIRST_PAUSE, LONGEST_PAUSE).mul_f64(jitter);
-        let pause = pause.saturating_add(least_pause).min(left);
+        let pause = self.pauses.next().unwrap_or(left).saturating_add(least_pause).min(left);
         tracing::warn!(cause = error::describe(&status), ?pause, "retrying");
-        self.paused = self.paused.saturating_add(pause);
         sleep(pause).await;
         Ok(())
     }
