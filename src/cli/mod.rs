@@ -19,6 +19,7 @@ mod rules;
 mod series;
 mod serve;
 mod square;
+mod stop;
 mod subject;
 mod table;
 mod usage;

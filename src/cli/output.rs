@@ -11,6 +11,8 @@ use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use tempfile::NamedTempFile;
 
+use super::stop;
+
 /// Drafts are hidden, and end in this, so that no reader of a data set takes one for data.
 const DRAFT_SUFFIX: &str = ".knight-tmp";
 
@@ -131,26 +133,10 @@ pub fn is_draft(path: &Path) -> bool {
 }
 
 async fn remove_drafts_on_signal() -> io::Result<()> {
-    let signal = stop_signal().await?;
+    let signal = stop::signal()?.await;
     let drafts = DRAFTS.lock();
     for path in drafts.iter() {
         let _ = fs::remove_file(path);
     }
     std::process::exit(128 + signal)
-}
-
-#[cfg(unix)]
-async fn stop_signal() -> io::Result<i32> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let mut terminate = signal(SignalKind::terminate())?;
-    tokio::select! {
-        _ = tokio::signal::ctrl_c() => Ok(SignalKind::interrupt().as_raw_value()),
-        _ = terminate.recv() => Ok(SignalKind::terminate().as_raw_value()),
-    }
-}
-
-#[cfg(not(unix))]
-async fn stop_signal() -> io::Result<i32> {
-    tokio::signal::ctrl_c().await.map(|()| 2)
 }

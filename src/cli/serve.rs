@@ -13,7 +13,7 @@ use knight_service::server::{Server, ServerConfig};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
-use super::memory;
+use super::{memory, stop};
 
 /// For the listeners, the metrics port and the runtime.
 const SPARE_DESCRIPTORS: u64 = 128;
@@ -41,7 +41,7 @@ enum LogFormat {
 pub async fn run(args: ServeArgs) -> anyhow::Result<()> {
     start_logging(args.log_format, &args.log_level)?;
     // Before the server is announced, so that a prompt signal already stops it cleanly.
-    let stop = stop_signal().context("cannot listen for signals")?;
+    let stop = stop::signal().context("cannot listen for signals")?;
     #[cfg(unix)]
     let hang_ups = signal(SignalKind::hangup()).context("cannot listen for signals")?;
     let descriptors = args.server.max_connections as u64 + SPARE_DESCRIPTORS;
@@ -98,24 +98,4 @@ async fn reload_on(mut hang_ups: Signal, reload: impl Fn() + Clone + Send + 'sta
     while hang_ups.recv().await.is_some() {
         let _ = tokio::task::spawn_blocking(reload.clone()).await;
     }
-}
-
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
 }

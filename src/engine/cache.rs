@@ -6,8 +6,7 @@ use quick_cache::{Weighter, unsync};
 use super::waiter::Outcome;
 use crate::model::{Board, Group, Question};
 
-/// The classic queries have n and k up to these.
-const CLASSIC_SIDE: u64 = 25;
+/// The classic queries have k up to this.
 const CLASSIC_MOVES: u64 = 100;
 /// More than all their tables weigh.
 const CLASSIC_BYTES: u64 = 2 << 20;
@@ -33,7 +32,7 @@ impl Weighter<Group, Outcome> for Bytes {
 impl Cache {
     pub fn new(bytes: u64) -> Self {
         let (places, reserved) = if bytes >= 16 * CLASSIC_BYTES {
-            (CLASSIC_SIDE * (CLASSIC_MOVES + 1), CLASSIC_BYTES)
+            (Board::CLASSIC_SIDE * (CLASSIC_MOVES + 1), CLASSIC_BYTES)
         } else {
             (0, 0)
         };
@@ -77,6 +76,6 @@ fn classic_place(group: &Group) -> Option<usize> {
     let Group { board: Board { rows, columns }, k, .. } = *group;
     let is_standard =
         group.rules.is_standard() && group.question == Question::Survival && !group.exact;
-    (is_standard && rows == columns && rows <= CLASSIC_SIDE && k <= CLASSIC_MOVES)
+    (is_standard && rows == columns && group.board.is_classic() && k <= CLASSIC_MOVES)
         .then(|| ((rows - 1) * (CLASSIC_MOVES + 1) + k) as usize)
 }

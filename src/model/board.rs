@@ -23,6 +23,14 @@ pub struct Region {
 }
 
 impl Board {
+    /// The longest side in the classic problem, up to which the promises are tighter.
+    pub const CLASSIC_SIDE: u64 = 25;
+
+    #[inline]
+    pub fn is_classic(self) -> bool {
+        self.rows.max(self.columns) <= Self::CLASSIC_SIDE
+    }
+
     #[inline]
     pub fn new(n: i64, width: Option<i64>) -> Result<Self, Error> {
         let rows = in_range("n", Some(n), 1, FIELD_MAX)?;

@@ -2,12 +2,13 @@
 
 use std::{convert::Infallible, future::ready, sync::Arc, time::Duration};
 
-use http::{HeaderValue, Request, Response, StatusCode, header::CONTENT_TYPE};
+use http::{Request, Response, StatusCode};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use tokio::{net::TcpStream, time::timeout};
+use tonic::body::Body;
 
-use super::shared::Shared;
+use super::{shared::Shared, text::respond};
 
 pub const MOST_CONNECTIONS: usize = 64;
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -15,24 +16,21 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 
 /// Answers one request.
 pub async fn serve(shared: Arc<Shared>, socket: TcpStream) {
-    let service = service_fn(|request| ready(Ok::<_, Infallible>(respond(&shared, &request))));
+    let service = service_fn(|request| ready(Ok::<_, Infallible>(answer(&shared, &request))));
     let connection =
         http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(socket), service);
     // A probe that hangs up early is routine.
     let _ = timeout(PATIENCE, connection).await;
 }
 
-fn respond(shared: &Shared, request: &Request<Incoming>) -> Response<String> {
-    let (status, content_type, body) = match request.uri().path() {
-        "/metrics" => (StatusCode::OK, OPEN_METRICS, shared.metrics.render(&shared.engine)),
+fn answer(shared: &Shared, request: &Request<Incoming>) -> Response<Body> {
+    let plain = |status, line: &str| respond(status, "text/plain", format!("{line}\n"));
+    match request.uri().path() {
+        "/metrics" => respond(StatusCode::OK, OPEN_METRICS, shared.metrics.render(&shared.engine)),
         "/healthz" if shared.shutdown.draining.is_cancelled() => {
-            (StatusCode::SERVICE_UNAVAILABLE, "text/plain", "NOT_SERVING\n".to_owned())
+            plain(StatusCode::SERVICE_UNAVAILABLE, "NOT_SERVING")
         }
-        "/healthz" => (StatusCode::OK, "text/plain", "SERVING\n".to_owned()),
-        _ => (StatusCode::NOT_FOUND, "text/plain", "try /metrics or /healthz\n".to_owned()),
-    };
-    let mut response = Response::new(body);
-    *response.status_mut() = status;
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
-    response
+        "/healthz" => plain(StatusCode::OK, "SERVING"),
+        _ => plain(StatusCode::NOT_FOUND, "try /metrics or /healthz"),
+    }
 }

@@ -5,6 +5,7 @@ mod admin;
 mod admission;
 mod config;
 mod connection;
+mod cors;
 mod error;
 mod layers;
 mod listener;
@@ -16,6 +17,7 @@ mod shared;
 mod shutdown;
 #[cfg(test)]
 mod tests;
+mod text;
 mod tls;
 mod tokens;
 mod web;

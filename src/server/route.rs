@@ -1,5 +1,7 @@
 use crate::model::Limits;
 
+/// A gRPC message's flag and length.
+pub const PREFIX_BYTES: usize = 5;
 /// For requests that hold a name at most.
 const SMALL_REQUEST_BYTES: usize = 16 << 10;
 

@@ -5,8 +5,8 @@ use tower_http::cors::CorsLayer;
 use tracing::{Span, field, info_span};
 
 use super::{
-    ServerConfig, ServerError, access::Access, admission::Admission, metrics::Metrics,
-    shutdown::Shutdown, web::cors,
+    ServerConfig, ServerError, access::Access, admission::Admission, cors, metrics::Metrics,
+    shutdown::Shutdown,
 };
 use crate::engine::{Connection, Engine};
 
@@ -31,7 +31,7 @@ pub struct Shared {
 #[derive(Clone)]
 pub struct Peer {
     pub server: Arc<Shared>,
-    pub engine: Connection,
+    pub connection: Connection,
     /// Places for unary calls that wait for a table.
     pub queue: Arc<Semaphore>,
     pub span: Span,
@@ -67,7 +67,7 @@ impl Shared {
     pub fn new_peer(self: &Arc<Self>, address: Option<SocketAddr>) -> Arc<Peer> {
         Arc::new(Peer {
             server: self.clone(),
-            engine: Connection::to(&self.engine),
+            connection: Connection::to(&self.engine),
             queue: Arc::new(Semaphore::new(self.config.max_queued)),
             span: Span::current(),
             address,

@@ -4,10 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use super::{
     method::{Cost, Method, OVERHEAD, PER_CELL, Plan, Run, best_of, cheapest},
-    methods::{
-        balance, band, certain, count, die_out, eliminate, graded, impossible, iterate, lanczos,
-        square, step,
-    },
+    methods::*,
     shortcuts::reduce_region,
     table::fraction_work,
 };

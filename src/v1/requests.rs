@@ -53,9 +53,7 @@ pub fn tables(bytes: &[u8]) -> Decoded<Result<TableRange, Error>> {
         let (_, k) = quantity.with("last_k", request.last_k.or(request.k), first_k)?;
         let rules = rules(request.rules.as_ref(), &surplus)?;
         let group = Group { board, rules, question, k, exact: request.exact };
-        group.check()?;
-        let region = region(board, request.region)?;
-        Ok(TableRange { group, first_k, region, with_log: request.with_log })
+        table_range(group, first_k, request.region, request.with_log)
     };
     Ok(validate())
 }
@@ -70,9 +68,7 @@ pub fn distribution(bytes: &[u8]) -> Decoded<Result<TableRange, Error>> {
         let k = move_count("last_k", request.last_k.or(request.k), first_k)?;
         let rules = rules(request.rules.as_ref(), &surplus)?;
         let group = Group { board, rules, question, k, exact: request.exact };
-        group.check()?;
-        let region = region(board, request.region)?;
-        Ok(TableRange { group, first_k, region, with_log: request.with_log })
+        table_range(group, first_k, request.region, request.with_log)
     };
     Ok(validate())
 }
@@ -198,9 +194,16 @@ fn quantity(quantity: i32) -> Result<model::Quantity, Error> {
     }
 }
 
-fn region(board: Board, region: Option<Region>) -> Result<model::Region, Error> {
-    match region {
-        Some(Region { row, column, height, width }) => board.region(row, column, height, width),
-        None => Ok(board.whole()),
-    }
+fn table_range(
+    group: Group,
+    first_k: u64,
+    region: Option<Region>,
+    with_log: bool,
+) -> Result<TableRange, Error> {
+    group.check()?;
+    let region = region
+        .map_or(Ok(group.board.whole()), |Region { row, column, height, width }| {
+            group.board.region(row, column, height, width)
+        })?;
+    Ok(TableRange { group, first_k, region, with_log })
 }

@@ -16,7 +16,7 @@ fn lost_connections_lose_and_double_no_row_and_resend_few() {
     let info = tokio::runtime::Runtime::new().unwrap().block_on(async {
         Client::connect(&server.address.to_string(), &ConnectOptions::default()).await?.info().await
     });
-    // Each cut costs at most the eight batches in flight.
+    // Each cut costs at most the eight unanswered batches.
     assert!((ROWS..=ROWS + 3 * 8 * 8192).contains(&info.unwrap().queries));
 }
 

@@ -11,7 +11,7 @@ use crate::{
     v1::{AnswerBatch, QueryBatch, decode, encode},
 };
 
-/// Batches in flight: enough to hide a round trip, and all that a lost connection can cost.
+/// Unanswered batches: enough to hide a round trip, and all that a lost connection can cost.
 const LOOK_AHEAD: usize = 8;
 
 /// The replies to [`Client::solve_batches`]: exactly one per batch, in order.

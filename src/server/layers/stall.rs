@@ -13,13 +13,15 @@ use tokio::time::{Sleep, sleep};
 use tonic::Status;
 
 use crate::server::{
-    ServerConfig, metrics::Metrics, refusal::Refusal, route::Route, shared::Shared,
+    ServerConfig,
+    metrics::Metrics,
+    refusal::Refusal,
+    route::{PREFIX_BYTES, Route},
+    shared::Shared,
 };
 
 /// Health needs no token, so it gets no more time than a probe would wait.
 const HEALTH_PATIENCE: Duration = Duration::from_secs(10);
-/// A message's flag and length.
-const PREFIX_BYTES: usize = 5;
 
 pub fn patience(route: Route, config: &ServerConfig) -> Duration {
     config.stall_timeout.min(if route.is_health() { HEALTH_PATIENCE } else { Duration::MAX })

@@ -19,7 +19,7 @@ use crate::{
 
 pub async fn solve_one(peer: Arc<Peer>, query: CheckedQuery) -> Result<Answer, Status> {
     let (metrics, mut queries) = (&peer.server.metrics, [query]);
-    let mut answers = peer.engine.call().answer(&mut queries[..]);
+    let mut answers = peer.connection.call().answer(&mut queries[..]);
     let place = answers.is_waiting().then(|| peer.queue.try_acquire());
     let _place = place.transpose().map_err(|_| metrics.refuse(Refusal::Queue))?;
     let outcome = poll_fn(|context| answers.poll_slot(0, context)).await;
@@ -37,7 +37,7 @@ pub fn tables(
     let range = range.map_err(|error| metrics.fail(&error))?;
     let (board, k) = (range.group.board, range.group.k);
     let has_k = !range.group.has_no_k();
-    let chunks = peer.engine.call().tables(range).map_err(|error| metrics.fail(&error))?;
+    let chunks = peer.connection.call().tables(range).map_err(|error| metrics.fail(&error))?;
     info!(parent: &peer.span, ?rpc, rows = board.rows, columns = board.columns, k, "streaming tables");
 
     let message = move |Chunk { k, region, values, log_values, exact }| TableChunk {
@@ -60,7 +60,7 @@ pub fn estimate(peer: &Peer, range: Result<TableRange, Error>) -> Result<v1::Cos
         }
         Ok(range) => range,
     };
-    let Estimate { method, work, memory, refusal } = peer.engine.call().estimate(&range);
+    let Estimate { method, work, memory, refusal } = peer.connection.call().estimate(&range);
     let refusal = refusal.map(|refusal| refusal.to_message());
     Ok(v1::Cost { method: method.to_owned(), work, memory_bytes: memory, refusal })
 }

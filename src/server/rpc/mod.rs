@@ -29,62 +29,65 @@ use crate::v1::{
 };
 
 pub async fn serve(route: Route, peer: Arc<Peer>, request: Request<Body>) -> Response<Body> {
-    let call = Call { route, peer, request };
+    let exchange = Exchange { route, peer, request };
     match route {
         Route::Solve => {
             let reply = Ordered::<SingleQueries>::new;
-            call.streamed(checked::query, reply, |answer, out| encode::answer(answer, out)).await
+            exchange
+                .streamed(checked::query, reply, |answer, out| encode::answer(answer, out))
+                .await
         }
         Route::SolveBatch => {
             let reply = Ordered::<Batch>::new;
-            call.streamed(checked::batch, reply, |batch, out| encode::answer_batch(batch, out))
+            exchange
+                .streamed(checked::batch, reply, |batch, out| encode::answer_batch(batch, out))
                 .await
         }
         Route::SolveOne => {
             let reply = async |peer, query| knight::solve_one(peer, query).await.map(only);
-            call.single(checked::query, reply, |answer, out| encode::answer(answer, out)).await
+            exchange.single(checked::query, reply, |answer, out| encode::answer(answer, out)).await
         }
         Route::GetTables | Route::GetDistribution => {
             let read =
                 if route == Route::GetTables { checked::tables } else { checked::distribution };
             let reply = move |peer, range| ready(knight::tables(route, peer, range));
-            call.single(read, reply, |chunk, out| encode::table_chunk(chunk, out)).await
+            exchange.single(read, reply, |chunk, out| encode::table_chunk(chunk, out)).await
         }
         Route::Estimate => {
             let reply = async |peer: Arc<Peer>, range| knight::estimate(&peer, range).map(only);
-            call.single(checked::tables, reply, |cost, out| encode::plain(cost, out)).await
+            exchange.single(checked::tables, reply, |cost, out| encode::plain(cost, out)).await
         }
         Route::GetInfo => {
             let reply = async |peer: Arc<Peer>, ()| Ok(only(knight::info(&peer.server)));
-            call.single(decode::plain, reply, |info, out| encode::plain(info, out)).await
+            exchange.single(decode::plain, reply, |info, out| encode::plain(info, out)).await
         }
         Route::HealthCheck => {
             let reply =
                 async |peer: Arc<Peer>, asked| health::check(&peer.server, &asked).map(only);
-            call.single(decode::plain, reply, |status, out| encode::plain(status, out)).await
+            exchange.single(decode::plain, reply, |status, out| encode::plain(status, out)).await
         }
         Route::HealthList => {
             let reply = async |peer: Arc<Peer>, ()| Ok(only(health::list(&peer.server)));
-            call.single(decode::plain, reply, |list, out| encode::plain(list, out)).await
+            exchange.single(decode::plain, reply, |list, out| encode::plain(list, out)).await
         }
         Route::HealthWatch => {
             let reply = async |peer: Arc<Peer>, asked| Ok(health::watch(&peer.server, &asked));
-            call.single(decode::plain, reply, |status, out| encode::plain(status, out)).await
+            exchange.single(decode::plain, reply, |status, out| encode::plain(status, out)).await
         }
         Route::Reflection => {
             let reply = |_, requests| reflection::replies(requests);
-            call.streamed(decode::plain, reply, |reply, out| encode::plain(reply, out)).await
+            exchange.streamed(decode::plain, reply, |reply, out| encode::plain(reply, out)).await
         }
     }
 }
 
-struct Call {
+struct Exchange {
     route: Route,
     peer: Arc<Peer>,
     request: Request<Body>,
 }
 
-impl Call {
+impl Exchange {
     /// Serves an RPC that takes one request.
     async fn single<In, Out, Replies, Reply>(
         self,

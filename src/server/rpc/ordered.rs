@@ -62,7 +62,7 @@ pub struct Ordered<J: Job> {
 
 impl<J: Job> Ordered<J> {
     pub fn new(peer: Arc<Peer>, requests: Requests<J::Request>) -> Self {
-        let (call, requests) = (peer.engine.call(), Some(requests));
+        let (call, requests) = (peer.connection.call(), Some(requests));
         let (jobs, opened) = (VecDeque::new(), Instant::now());
         Self { peer, call, requests, failure: None, jobs, bytes: 0, answered: 0, opened }
     }

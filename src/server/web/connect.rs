@@ -16,20 +16,19 @@ use prost_reflect::MessageDescriptor;
 use serde_json::{Value, json};
 use tonic::{Code, Status, body::Body};
 
-use super::{json, respond};
+use super::json;
 use crate::{
     model::Error,
     server::{
         layers,
-        route::Route,
+        route::{PREFIX_BYTES, Route},
         rpc::{LONG_BYTES, decode_aside},
         shared::{Peer, Shared},
+        text::respond,
     },
 };
 
 const JSON: &str = "application/json";
-/// A gRPC message's flag and length.
-const PREFIX_BYTES: usize = 5;
 
 pub async fn handle(peer: Arc<Peer>, request: Request<Body>) -> Response<Body> {
     let (mut head, body) = request.into_parts();

@@ -2,7 +2,6 @@
 //! pass through every layer that gRPC's do.
 
 mod connect;
-pub mod cors;
 mod json;
 mod strict;
 mod unread;
@@ -17,7 +16,7 @@ use tonic_web::GrpcWebLayer;
 use tower::{Layer, ServiceExt, service_fn};
 
 use self::unread::DiscardedOnDrop;
-use super::{layers, shared::Peer};
+use super::{layers, shared::Peer, text::respond};
 
 const ADVICE: &str = "send application/json by POST to /knight.v1.KnightService/SolveOne or another unary method, or use gRPC over HTTP/2, or gRPC-Web\n";
 
@@ -86,11 +85,4 @@ impl Protocol {
 fn media_type<B>(request: &Request<B>) -> String {
     let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     content_type.and_then(|text| text.split(';').next()).unwrap_or("").trim().to_ascii_lowercase()
-}
-
-fn respond(status: StatusCode, content_type: &'static str, body: String) -> Response<Body> {
-    let mut response = Response::new(Body::new(body));
-    *response.status_mut() = status;
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
-    response
 }

@@ -37,7 +37,7 @@ fn cost(group: &Group, _: &Limits) -> Option<Cost> {
     // On the smallest boards, iterating gives expected moves to the last bit.
     let is_classic = group.question == Question::ExpectedMoves
         && group.rules.is_plain()
-        && group.board.rows.max(group.board.columns) <= 25;
+        && group.board.is_classic();
     if group.exact || !group.has_no_k() || is_classic {
         return None;
     }

@@ -1,6 +1,6 @@
 use super::{
     grid::{Grid, runs},
-    kernel::Cell,
+    kernel::Entry,
     sparse::SparseRows,
 };
 use crate::solver::slices::{Pauses, share_out};
@@ -19,7 +19,7 @@ pub enum Operator<'a> {
 
 impl Operator<'_> {
     /// `work` decides how finely the move is cut for threads and pauses, and nothing else.
-    pub async fn apply<C: Cell>(self, current: &[C], next: &mut [C], work: f64) {
+    pub async fn apply<C: Entry>(self, current: &[C], next: &mut [C], work: f64) {
         match self {
             Self::Stencil(grid) => apply_stencil(grid, current, next, work).await,
             Self::Sparse(sparse) => {
@@ -37,7 +37,7 @@ impl Operator<'_> {
     }
 }
 
-async fn apply_stencil<C: Cell>(grid: &Grid, current: &[C], next: &mut [C], work: f64) {
+async fn apply_stencil<C: Entry>(grid: &Grid, current: &[C], next: &mut [C], work: f64) {
     let height = grid.fold.height();
     if work < 2.0 * CHUNK_WORK {
         C::sum_rows(grid, 0..height, (current, 0), (next, 0));

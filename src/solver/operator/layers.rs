@@ -3,7 +3,7 @@ use std::mem;
 use super::{
     apply::Operator,
     grid::Grid,
-    kernel::Cell,
+    kernel::Entry,
     layer::Layer,
     stencil::Stencil,
     terrain::{At, Terrain},
@@ -24,7 +24,7 @@ pub struct Layers<C> {
     pub(super) next: Layer<C>,
 }
 
-impl<C: Cell> Layers<C> {
+impl<C: Entry> Layers<C> {
     /// Starts each (row, column) cell at `initial`.
     pub async fn new(grid: Grid, initial: impl Fn((usize, usize)) -> C) -> Self {
         Self::by_rows(grid, Layer::default(), |row, cells| {
@@ -73,7 +73,7 @@ impl<C: Cell> Layers<C> {
     }
 
     /// Goes on with another kind of number.
-    pub async fn converted<D: Cell>(&mut self, convert: impl Fn(&C) -> D) -> Layers<D> {
+    pub async fn converted<D: Entry>(&mut self, convert: impl Fn(&C) -> D) -> Layers<D> {
         self.next = Layer::default();
         let mut grid = Grid::new(Stencil::clone(&self.grid));
         grid.gains = self.grid.gains.take();
@@ -81,7 +81,7 @@ impl<C: Cell> Layers<C> {
     }
 
     /// The board of `grid` may be larger: the middle squares then repeat.
-    async fn copy_to<D: Cell>(
+    async fn copy_to<D: Entry>(
         &self,
         grid: Grid,
         room: Layer<D>,

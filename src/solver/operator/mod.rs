@@ -1,8 +1,8 @@
-//! One move of the walk, on a vector of cells. Nothing outside this module sums over moves.
+//! One move of the walk, on a vector of cells. Every method moves by it.
 //!
 //! A [`Stencil`] says what the move is, a [`Grid`] or [`SparseRows`] lays it out in memory, and
-//! [`Operator`] makes it. [`Layers`] makes many in a row. Where the rules make cells differ, the
-//! [`Terrain`] says how.
+//! [`Operator`] makes it. [`Layers`] makes many in a row, in `sweep.rs`. Where the rules make
+//! cells differ, the [`Terrain`] says how.
 
 mod apply;
 mod block;

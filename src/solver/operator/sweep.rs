@@ -8,7 +8,7 @@ use std::{mem, ops::Range};
 
 use super::{
     grid::Grid,
-    kernel::{self, Cell},
+    kernel::{self, Entry},
     layers::Layers,
 };
 use crate::{

@@ -37,6 +37,11 @@ fn is_plain(group: &Group) -> bool {
     group.question == Question::ExpectedMoves && group.rules.is_plain()
 }
 
+/// Only conjugate gradients on the plain equations are sure to converge and to prove their result.
+fn is_sure(group: &Group) -> bool {
+    is_plain(group) && Stencil::of(group).moves.has_opposites()
+}
+
 /// What elimination would need, if that fits the limits.
 fn in_band(group: &Group, limits: &Limits) -> Option<Cost> {
     (band::METHOD.cost)(group, limits).filter(|cost| cost.fits(limits))
@@ -71,9 +76,7 @@ fn cost(group: &Group, limits: &Limits) -> Option<Cost> {
         let (setting_up, held) = equations::overhead(&stencil);
         (work, memory) = (work + setting_up, memory + held);
     }
-    // Only conjugate gradients are sure to converge, and they too may not prove their result.
-    let may_fail = !(is_plain(group) && stencil.moves.has_opposites());
-    let memory = memory.max(band.filter(|_| may_fail).map_or(0.0, |band| band.memory));
+    let memory = memory.max(band.filter(|_| !is_sure(group)).map_or(0.0, |band| band.memory));
     Some(Cost { work, memory, ..Cost::default() })
 }
 
@@ -94,25 +97,20 @@ fn expected_iterations(group: &Group) -> f64 {
 }
 
 async fn solve(group: Group, limits: Limits) -> Result<Table, Error> {
-    let is_sure = is_plain(&group) && Stencil::of(&group).moves.has_opposites();
-    let band = in_band(&group, &limits).filter(|_| !is_sure);
+    let band = in_band(&group, &limits).filter(|_| !is_sure(&group));
     let budget = band.map_or(limits.work as f64, |band| band.work);
     let patience = 8.0 * expected_iterations(&group) + 200.0;
-    if is_plain(&group)
-        && let Some(table) = plain::solve(&group, budget, patience).await
-    {
-        return Ok(table);
-    }
-    if !is_plain(&group) || band.is_some() {
+    let (iterated, equations) = if is_plain(&group) {
+        (plain::solve(&group, budget, patience).await, None)
+    } else {
         let equations = Equations::new(&group).await;
-        if !is_plain(&group)
-            && let Some(table) = general::solve(&group, &equations, budget, patience).await
-        {
-            return Ok(table);
-        }
-        if band.is_some() {
-            return band::solve(&equations).await;
-        }
+        (general::solve(&group, &equations, budget, patience).await, Some(equations))
+    };
+    match (iterated, band, equations) {
+        (Some(table), ..) => return Ok(table),
+        (None, Some(_), Some(equations)) => return band::solve(&equations).await,
+        (None, Some(_), None) => return band::solve(&Equations::new(&group).await).await,
+        (None, None, _) => {}
     }
     let limit = limits.work as f64;
     let message = format_args!(

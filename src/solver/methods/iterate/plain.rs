@@ -25,7 +25,7 @@ pub async fn solve(group: &Group, budget: f64, patience: f64) -> Option<Table> {
     let mut system = System::new(Grid::new(Stencil::of(group)), budget).await;
 
     // The relative error is at most the largest residual times (m + 1) / m: see docs/methods.md.
-    let goal = if group.board.rows.max(group.board.columns) <= 25 { 1e-17 } else { 1e-10 };
+    let goal = if group.board.is_classic() { 1e-17 } else { 1e-10 };
     let (mut residual, mut largest) = residual_of(&solution, moves).await;
     while largest > goal {
         let reduction = (goal / largest / 8.0).clamp(1e-12, 1e-2);

@@ -21,44 +21,44 @@ pub struct Matrix {
     rows: usize,
     columns: usize,
     /// Panel after panel, and each row by row, so that a product reads a panel from the cache.
-    runs: Vec<Run>,
+    strips: Vec<Strip>,
 }
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Run {
+struct Strip {
     mantissas: [f64; PANEL],
     exponents: [f64; PANEL],
 }
 
 impl Matrix {
     pub fn new(rows: usize, columns: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
-        let run = |index: usize| {
+        let strip = |index: usize| {
             let (row, first) = (index % rows, index / rows * PANEL);
             let entry = |lane| if first + lane < columns { entry(row, first + lane) } else { 0.0 };
-            Run::normalised(array::from_fn(entry), [0.0; PANEL])
+            Strip::normalised(array::from_fn(entry), [0.0; PANEL])
         };
-        Self { rows, columns, runs: (0..rows * columns.div_ceil(PANEL)).map(run).collect() }
+        Self { rows, columns, strips: (0..rows * columns.div_ceil(PANEL)).map(strip).collect() }
     }
 
     pub fn transposed(&self) -> Self {
-        let run = |index: usize| {
+        let strip = |index: usize| {
             let (column, first) = (index % self.columns, index / self.columns * PANEL);
             let source = |lane: usize| {
                 (first + lane < self.rows)
-                    .then(|| &self.runs[column / PANEL * self.rows + first + lane])
+                    .then(|| &self.strips[column / PANEL * self.rows + first + lane])
             };
-            Run {
+            Strip {
                 mantissas: array::from_fn(|lane| {
-                    source(lane).map_or(0.0, |run| run.mantissas[column % PANEL])
+                    source(lane).map_or(0.0, |strip| strip.mantissas[column % PANEL])
                 }),
                 exponents: array::from_fn(|lane| {
-                    source(lane).map_or(NOTHING, |run| run.exponents[column % PANEL])
+                    source(lane).map_or(NOTHING, |strip| strip.exponents[column % PANEL])
                 }),
             }
         };
-        let runs = (0..self.columns * self.rows.div_ceil(PANEL)).map(run).collect();
-        Self { rows: self.columns, columns: self.rows, runs }
+        let strips = (0..self.columns * self.rows.div_ceil(PANEL)).map(strip).collect();
+        Self { rows: self.columns, columns: self.rows, strips }
     }
 
     /// For rows that nearly do already.
@@ -68,8 +68,8 @@ impl Matrix {
                 mantissa * power_of_two(exponent.max(-2000.0) as i64)
             };
             let sum: f64 = self.row(row).map(number).sum();
-            for run in self.runs[row..].iter_mut().step_by(self.rows) {
-                run.mantissas = run.mantissas.map(|mantissa| mantissa / sum);
+            for strip in self.strips[row..].iter_mut().step_by(self.rows) {
+                strip.mantissas = strip.mantissas.map(|mantissa| mantissa / sum);
             }
         }
         self
@@ -78,12 +78,12 @@ impl Matrix {
     pub async fn times(&self, other: &Self) -> Self {
         /// Rows whose terms stay in the cache beside one panel.
         const TOGETHER: usize = 16;
-        let (mut runs, arch) =
-            (vec![self.runs[0]; self.rows * other.columns.div_ceil(PANEL)], Arch::new());
+        let (mut strips, arch) =
+            (vec![self.strips[0]; self.rows * other.columns.div_ceil(PANEL)], Arch::new());
         for first in (0..self.rows).step_by(TOGETHER) {
             let terms = |row| self.row(row).enumerate().filter(|(_, term)| term.0 > 0.0).collect();
             let rows: Vec<Vec<_>> = (first..self.rows.min(first + TOGETHER)).map(terms).collect();
-            for (panel, sums) in other.runs.chunks(other.rows).zip(runs.chunks_mut(self.rows)) {
+            for (panel, sums) in other.strips.chunks(other.rows).zip(strips.chunks_mut(self.rows)) {
                 for (terms, sum) in rows.iter().zip(&mut sums[first..]) {
                     *sum = vectorised(
                         arch,
@@ -94,17 +94,17 @@ impl Matrix {
                 pause().await;
             }
         }
-        Self { rows: self.rows, columns: other.columns, runs }
+        Self { rows: self.rows, columns: other.columns, strips }
     }
 
     /// As (mantissa, exponent).
     pub fn row(&self, row: usize) -> impl Iterator<Item = (f64, f64)> {
-        let runs = self.runs[row..].iter().step_by(self.rows);
-        runs.flat_map(|run| run.mantissas.into_iter().zip(run.exponents)).take(self.columns)
+        let strips = self.strips[row..].iter().step_by(self.rows);
+        strips.flat_map(|strip| strip.mantissas.into_iter().zip(strip.exponents)).take(self.columns)
     }
 }
 
-impl Run {
+impl Strip {
     fn normalised(mantissas: [f64; PANEL], exponents: [f64; PANEL]) -> Self {
         let numbers = mantissas.map(|mantissa| Wide::new(mantissa, 0));
         let exponent = |lane: usize| match numbers[lane] {
@@ -120,7 +120,7 @@ impl Run {
 
 /// The sum of the rows of `panel`, each times its term.
 #[inline(always)]
-fn combine(terms: &[(usize, (f64, f64))], panel: &[Run]) -> Run {
+fn combine(terms: &[(usize, (f64, f64))], panel: &[Strip]) -> Strip {
     // A comparison is one instruction, where `f64::max` must mind NaN.
     let larger = |one: f64, other: f64| if one > other { one } else { other };
     let mut top = [NOTHING; PANEL];
@@ -131,7 +131,7 @@ fn combine(terms: &[(usize, (f64, f64))], panel: &[Run]) -> Run {
     }
     let mut sums = [0.0; PANEL];
     for &(row, (mantissa, exponent)) in terms {
-        let Run { mantissas, exponents } = &panel[row];
+        let Strip { mantissas, exponents } = &panel[row];
         for lane in 0..PANEL {
             // Adding 2^52 leaves a whole number in the low bits, which a shift makes an exponent.
             let biased =
@@ -139,5 +139,5 @@ fn combine(terms: &[(usize, (f64, f64))], panel: &[Run]) -> Run {
             sums[lane] += mantissa * mantissas[lane] * f64::from_bits(biased.to_bits() << 52);
         }
     }
-    Run::normalised(sums, top)
+    Strip::normalised(sums, top)
 }

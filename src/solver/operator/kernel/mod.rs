@@ -19,7 +19,7 @@ use super::grid::Grid;
 use crate::solver::{simd::vectorised, wide::Wide};
 
 /// A kind of number that a layer can hold. The default is zero.
-pub trait Cell: Clone + Default + Send + Sync + for<'a> AddAssign<&'a Self> {
+pub trait Entry: Clone + Default + Send + Sync + for<'a> AddAssign<&'a Self> {
     fn add_weighted(&mut self, term: &Self, weight: u32);
 
     /// Multiplies by a gain, which for an integer is 0 or 1.
@@ -76,20 +76,20 @@ pub trait Cell: Clone + Default + Send + Sync + for<'a> AddAssign<&'a Self> {
     }
 }
 
-impl Cell for i128 {
+impl Entry for i128 {
     #[inline(always)]
     fn add_weighted(&mut self, term: &Self, weight: u32) {
         *self += term * Self::from(weight);
     }
 }
 
-impl Cell for UBig {
+impl Entry for UBig {
     fn add_weighted(&mut self, term: &Self, weight: u32) {
         *self += term * weight;
     }
 }
 
-impl Cell for Wide {
+impl Entry for Wide {
     #[inline(always)]
     fn add_weighted(&mut self, term: &Self, weight: u32) {
         *self += &Self { mantissa: term.mantissa * f64::from(weight), ..*term };
@@ -106,7 +106,7 @@ impl Cell for Wide {
     }
 }
 
-impl Cell for f64 {
+impl Entry for f64 {
     #[inline(always)]
     fn add_weighted(&mut self, term: &Self, weight: u32) {
         *self += term * Self::from(weight);
@@ -130,7 +130,7 @@ impl Cell for f64 {
 }
 
 /// The kernel for cells other than doubles.
-impl<C: Cell> WithSimd for SumRows<'_, C> {
+impl<C: Entry> WithSimd for SumRows<'_, C> {
     type Output = ();
 
     #[inline(always)]

@@ -3,7 +3,7 @@ use std::time::Duration;
 use http::{HeaderName, HeaderValue, Method, Uri};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use crate::server::ServerError;
+use super::ServerError;
 
 const PREFLIGHT_LIFE: Duration = Duration::from_secs(2 * 3600);
 /// gRPC-Web puts the status of a call that fails at once in these.

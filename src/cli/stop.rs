@@ -1,0 +1,26 @@
+use std::io;
+
+/// Listens from now on for Ctrl-C or SIGTERM. The future gives the signal's number.
+#[cfg(unix)]
+pub fn signal() -> io::Result<impl Future<Output = i32>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => SignalKind::terminate().as_raw_value(),
+            _ = interrupt.recv() => SignalKind::interrupt().as_raw_value(),
+        }
+    })
+}
+
+#[cfg(windows)]
+pub fn signal() -> io::Result<impl Future<Output = i32>> {
+    const SIGINT: i32 = 2;
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+        SIGINT
+    })
+}
