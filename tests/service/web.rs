@@ -76,7 +76,7 @@ async fn every_unary_method_answers_in_json() {
     let never = ask("SolveOne", r#"{"n":"3","k":1,"row":1,"column":1,"id":"é"}"#).await;
     assert_eq!(never, json!({ "id": "é", "value": 0.0, "logValue": "-Infinity" }));
     assert!(ask("Estimate", r#"{"n":100,"k":100}"#).await["work"].as_f64().unwrap() > 1e4);
-    assert_eq!(ask("GetInfo", "").await["queries"], "2");
+    assert_eq!(ask("GetInfo", "").await["queries"], "3");
 
     let connection = RawConnection::to(server.address).await;
     let mut call = connection.open(CHECK, "Application/JSON; charset=utf-8").await;
