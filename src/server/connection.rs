@@ -2,10 +2,9 @@
 
 use std::{
     convert::Infallible,
-    io::{self, Cursor, IoSlice},
+    io::{self, Cursor},
     pin::{Pin, pin},
     sync::Arc,
-    task::{Context, Poll},
     time::Duration,
 };
 
@@ -25,6 +24,7 @@ use tracing::debug;
 
 use super::{
     metrics::Open,
+    outlet::Outlet,
     shared::{Peer, Shared},
     web,
 };
@@ -43,30 +43,34 @@ const LINGER: Duration = Duration::from_secs(5);
 const HTTP1_LINGER: Duration = Duration::from_secs(1);
 const PREFACE: &[u8; 24] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 
+/// A socket, a TLS session or a pipe. As a trait object, hyper is compiled once for all three.
+pub trait Transport: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Transport for T {}
+
 pub async fn serve_socket(shared: Arc<Shared>, socket: TcpStream) {
     let served = async {
         socket.set_nodelay(true)?;
         let peer = shared.new_peer(Some(socket.peer_addr()?));
-        match shared.access.tls.as_ref().map(|tls| tls.read().clone()) {
-            Some(tls) => serve(peer, handshake(&shared, tls.accept(socket)).await?).await,
-            None => serve(peer, socket).await,
-        }
+        let tls = shared.access.tls.as_ref().map(|tls| tls.read().clone());
+        let io: Box<dyn Transport> = match tls {
+            Some(tls) => Box::new(handshake(&shared, tls.accept(socket)).await?),
+            None => Box::new(socket),
+        };
+        serve(peer, io).await
     };
     if let Err(cause) = served.await {
         debug!(%cause, "connection failed");
     }
 }
 
-pub async fn serve(
-    peer: Arc<Peer>,
-    io: impl AsyncRead + AsyncWrite + Send + 'static,
-) -> io::Result<()> {
+pub async fn serve(peer: Arc<Peer>, io: Box<dyn Transport>) -> io::Result<()> {
     let Shared { metrics, shutdown, .. } = &*peer.server;
     let _open = Open::count(&metrics.open_connections);
     let (mut reader, mut writer) = tokio::io::split(io);
     let start = handshake(&peer.server, read_start(&mut reader)).await?;
     let is_http2 = start.starts_with(PREFACE);
-    let io = tokio::io::join(Cursor::new(start).chain(&mut reader), LeftOpen(&mut writer));
+    let io = tokio::io::join(Cursor::new(start).chain(&mut reader), Outlet::new(&mut writer));
     if is_http2 {
         speak_http2(&peer, io).await?;
     } else {
@@ -146,37 +150,4 @@ async fn handshake<T>(shared: &Shared, step: impl Future<Output = io::Result<T>>
     let finished =
         shared.shutdown.draining.run_until_cancelled(timeout(HANDSHAKE_PATIENCE, step)).await;
     finished.ok_or(io::ErrorKind::ConnectionAborted)??
-}
-
-/// A writer that hyper cannot shut down.
-struct LeftOpen<W>(W);
-
-impl<W: AsyncWrite + Unpin> AsyncWrite for LeftOpen<W> {
-    fn poll_write(
-        mut self: Pin<&mut Self>,
-        context: &mut Context,
-        bytes: &[u8],
-    ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.0).poll_write(context, bytes)
-    }
-
-    fn poll_write_vectored(
-        mut self: Pin<&mut Self>,
-        context: &mut Context,
-        slices: &[IoSlice],
-    ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.0).poll_write_vectored(context, slices)
-    }
-
-    fn is_write_vectored(&self) -> bool {
-        self.0.is_write_vectored()
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_flush(context)
-    }
-
-    fn poll_shutdown(self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        self.poll_flush(context)
-    }
 }

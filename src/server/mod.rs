@@ -10,6 +10,7 @@ mod error;
 mod layers;
 mod listener;
 mod metrics;
+mod outlet;
 mod refusal;
 mod route;
 mod rpc;
@@ -101,12 +102,20 @@ impl Server {
     ///
     /// Dropping the future instead closes every connection at once.
     pub async fn run(self, stop: impl Future<Output = ()>) {
-        self.announce();
-        let Self { shared, listeners, admin, .. } = self;
+        let shared = self.start();
         let Shared { config, shutdown, .. } = &*shared;
         let _on_drop = [&shutdown.draining, &shutdown.closed].map(|step| step.clone().drop_guard());
+        stop.await;
+        info!(grace = ?config.shutdown_grace, "shutting down");
+        shutdown.run(config.shutdown_grace).await;
+    }
 
-        let places = Arc::new(Semaphore::new(config.max_connections));
+    /// Apart from `run`, which each caller compiles again with all that it spawns.
+    fn start(self) -> Arc<Shared> {
+        self.announce();
+        let Self { shared, listeners, admin, .. } = self;
+        let shutdown = &shared.shutdown;
+        let places = Arc::new(Semaphore::new(shared.config.max_connections));
         for listener in listeners {
             let (places, life) =
                 (places.clone(), (shutdown.connections.clone(), shutdown.draining.clone()));
@@ -119,10 +128,7 @@ impl Server {
             let places = Arc::new(Semaphore::new(admin::MOST_CONNECTIONS));
             tokio::spawn(listener.accept(shared.clone(), places, life, admin::serve));
         }
-
-        stop.await;
-        info!(grace = ?config.shutdown_grace, "shutting down");
-        shutdown.run(config.shutdown_grace).await;
+        shared
     }
 
     fn announce(&self) {
@@ -180,8 +186,7 @@ pub fn embed(mut config: ServerConfig) -> Result<Channel, ServerError> {
     let shared = Shared::new(config)?;
     let connect = tower::service_fn(move |_| {
         let (near, far) = tokio::io::duplex(PIPE_BYTES);
-        let shared = shared.clone();
-        tokio::spawn(async move { connection::serve(shared.new_peer(None), far).await });
+        tokio::spawn(connection::serve(shared.new_peer(None), Box::new(far)));
         ready(io::Result::Ok(TokioIo::new(near)))
     });
     let endpoint = Endpoint::from_static("http://embedded")
