@@ -15,8 +15,9 @@ use parquet::{
 use super::part::Part;
 use crate::cli::{output::Output, parquet_file::ParquetFile, question::Quantity};
 
-/// Groups end at fixed rows, so that the bytes do not depend on how the chunks were cut.
-const GROUP_ROWS: usize = 1 << 20;
+/// Groups end at fixed rows, so that the bytes do not depend on how the chunks were cut. One of
+/// this size waits in the cache.
+const GROUP_ROWS: usize = 1 << 17;
 /// Rows that are encoded at once, and fit a core's cache.
 const RUN_ROWS: usize = 8192;
 /// What compresses in a table is its mirrored values. Below 0, zstd looks only for repeats, and

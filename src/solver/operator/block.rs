@@ -1,6 +1,6 @@
 //! Eight doubles side by side: one AVX-512 register, two of AVX2 or four of NEON.
 
-use std::{any::Any, array};
+use std::{any::Any, array, hint::black_box};
 
 use pulp::Simd;
 
@@ -17,6 +17,29 @@ pub fn add<S: Simd>(simd: S, mut left: Block, right: Block) -> Block {
         *sum = simd.add_f64s(*sum, *term);
     }
     left
+}
+
+/// Adds as `left * 1 + right`, which has the same bits and runs on the otherwise idle multipliers.
+#[derive(Clone, Copy)]
+pub struct SpareAdder {
+    one: f64,
+}
+
+impl SpareAdder {
+    #[inline(always)]
+    pub fn new() -> Self {
+        // A visible 1 would be optimised away.
+        Self { one: black_box(1.0) }
+    }
+
+    #[inline(always)]
+    pub fn add<S: Simd>(self, simd: S, mut left: Block, right: Block) -> Block {
+        let (sums, terms) = (S::as_mut_simd_f64s(&mut left).0, S::as_simd_f64s(&right).0);
+        for (sum, term) in sums.iter_mut().zip(terms) {
+            *sum = simd.mul_add_e_f64s(*sum, simd.splat_f64s(self.one), *term);
+        }
+        left
+    }
 }
 
 #[inline(always)]

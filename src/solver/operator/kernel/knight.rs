@@ -7,7 +7,9 @@ use std::array;
 use pulp::{Simd, WithSimd};
 
 use super::task::SumRows;
-use crate::solver::operator::block::{Block, LANES, ZEROS, add, blend, blocks, blocks_mut, window};
+use crate::solver::operator::block::{
+    Block, LANES, SpareAdder, ZEROS, add, blend, blocks, blocks_mut, window,
+};
 
 /// For one block of a row, the sums of the rows one away and of the rows two away.
 #[derive(Clone, Copy)]
@@ -40,13 +42,13 @@ impl Pairs {
 
     /// The sum over the knight's moves, given the pairs of the blocks on either side.
     #[inline(always)]
-    pub fn sum<S: Simd>(self, simd: S, left: Self, right: Self) -> Block {
-        let one_aside = add(
+    pub fn sum<S: Simd>(self, simd: S, spare: SpareAdder, left: Self, right: Self) -> Block {
+        let one_aside = spare.add(
             simd,
             window::<7>(simd, left.far, self.far),
             window::<1>(simd, self.far, right.far),
         );
-        let two_aside = add(
+        let two_aside = spare.add(
             simd,
             window::<6>(simd, left.near, self.near),
             window::<2>(simd, self.near, right.near),
@@ -79,7 +81,7 @@ impl WithSimd for Kernel<'_> {
 fn sum_first_rows<S: Simd, const ROWS: usize, const SPAN: usize>(simd: S, task: &mut SumRows<f64>) {
     let SumRows { grid, rows, current: (current, current_offset), next: (next, next_offset) } =
         task;
-    let first = rows.start;
+    let (first, spare) = (rows.start, SpareAdder::new());
     rows.start += ROWS;
     let starts = &grid.starts_around(&(first..first + ROWS), 2)[..SPAN];
     let last = (grid.fold.row_length(first) - 1) / LANES;
@@ -101,13 +103,13 @@ fn sum_first_rows<S: Simd, const ROWS: usize, const SPAN: usize>(simd: S, task: 
     for block in 0..last {
         let right = Pairs::of_rows::<S, ROWS, SPAN>(simd, &sources, block + 1);
         for row in 0..ROWS {
-            sums[row][block] = here[row].sum(simd, left[row], right[row]);
+            sums[row][block] = here[row].sum(simd, spare, left[row], right[row]);
         }
         (left, here) = (here, right);
     }
     let right = Pairs::of_rows::<S, ROWS, SPAN>(simd, &sources, last + 1);
     for row in 0..ROWS {
         let (lanes, sum) = (grid.fold.row_length(first + row) - last * LANES, &mut sums[row][last]);
-        *sum = blend(simd, lanes, here[row].sum(simd, left[row], right[row]), *sum);
+        *sum = blend(simd, lanes, here[row].sum(simd, spare, left[row], right[row]), *sum);
     }
 }

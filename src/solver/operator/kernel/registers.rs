@@ -9,7 +9,7 @@ use pulp::{Simd, WithSimd};
 
 use super::knight::Pairs;
 use crate::solver::operator::{
-    block::{Block, LANES, ZEROS, blend},
+    block::{Block, LANES, SpareAdder, ZEROS, blend},
     grid::Grid,
     stencil::REGISTER_SIDE,
 };
@@ -44,7 +44,7 @@ impl<const BLOCKS: usize, const ODD: usize> WithSimd for Kernel<'_, BLOCKS, ODD>
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { grid, layer, moves } = self;
         let (height, width) = (grid.fold.height().min(REGISTER_SIDE), grid.fold.width());
-        let odd_rows = (grid.fold.board.rows % 2) as usize;
+        let (odd_rows, spare) = ((grid.fold.board.rows % 2) as usize, SpareAdder::new());
 
         let [Quadrant(current), Quadrant(next)] =
             &mut [Quadrant([[ZEROS; BLOCKS]; REGISTER_SIDE + 4]); 2];
@@ -61,7 +61,7 @@ impl<const BLOCKS: usize, const ODD: usize> WithSimd for Kernel<'_, BLOCKS, ODD>
             for (sums, &[a, b, _, c, d]) in
                 next[2..][..height].iter_mut().zip(current.array_windows())
             {
-                *sums = Self::sum_row(simd, width, [a, b, c, d]);
+                *sums = Self::sum_row(simd, spare, width, [a, b, c, d]);
             }
             (current, next) = (next, current);
         }
@@ -79,6 +79,7 @@ impl<const BLOCKS: usize, const ODD: usize> Kernel<'_, BLOCKS, ODD> {
     #[inline(always)]
     fn sum_row<S: Simd>(
         simd: S,
+        spare: SpareAdder,
         width: usize,
         [a, b, c, d]: [[Block; BLOCKS]; 4],
     ) -> [Block; BLOCKS] {
@@ -87,8 +88,9 @@ impl<const BLOCKS: usize, const ODD: usize> Kernel<'_, BLOCKS, ODD> {
         let outer = Pairs::new(simd, [a[last], b[last], c[last], d[last]]);
         let mirrored = Pairs { near: Self::mirror(inner.near), far: Self::mirror(inner.far) };
 
-        let mut sums = [inner.sum(simd, mirrored, outer); BLOCKS];
-        let edge = outer.sum(simd, if BLOCKS == 1 { mirrored } else { inner }, Pairs::OFF_BOARD);
+        let mut sums = [inner.sum(simd, spare, mirrored, outer); BLOCKS];
+        let edge =
+            outer.sum(simd, spare, if BLOCKS == 1 { mirrored } else { inner }, Pairs::OFF_BOARD);
         sums[last] = blend(simd, width - last * LANES, edge, ZEROS);
         sums
     }
