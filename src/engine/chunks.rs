@@ -1,5 +1,7 @@
 //! Cuts one table's region into chunks.
 
+use std::sync::Arc;
+
 use crate::{
     model::{Exact, Group, Region, Value},
     solver::{self, Table, View},
@@ -39,7 +41,7 @@ impl Chunk {
 }
 
 impl Excerpt {
-    pub fn chunks<'a>(&'a self, table: &'a Table) -> impl Iterator<Item = Chunk> + 'a {
+    pub fn chunks(self, table: Arc<Table>) -> impl Iterator<Item = Chunk> {
         let (cells, exact) = (table.cells(), self.group.exact);
         let repeats = table.is_listed()
             && cells.len() <= MOST_CONVERTED_CELLS
@@ -60,7 +62,7 @@ impl Excerpt {
                     self.assemble(region, [spread(numbers, 0.0), logs.unwrap_or_default()])
                 }
                 None if table.is_listed() => {
-                    self.chunk(region, &table.spread(cells, Value::ZERO, self.view, region))
+                    self.chunk(region, &table.spread(table.cells(), Value::ZERO, self.view, region))
                 }
                 None => {
                     self.chunk(region, &squares().map(|at| table.value(at)).collect::<Vec<_>>())

@@ -88,14 +88,20 @@ impl Lookup {
     }
 
     fn take_in(&mut self, call: &Call, queries: &mut (impl Queries + ?Sized), run: Range<usize>) {
-        let (registry, mut hits) = (call.engine.registry.read(), Vec::with_capacity(run.len()));
+        let (registry, mut hits, mut classic_hits) = (call.engine.registry.read(), Vec::new(), 0);
         for index in run {
             match queries.query(index) {
-                Ok((group, square)) => self.ask(&registry, &mut hits, group, square),
+                Ok((group, square)) => match registry.classic(group, square) {
+                    Some(value) => {
+                        self.answers.push(value);
+                        classic_hits += 1;
+                    }
+                    None => self.ask(&registry, &mut hits, group, square),
+                },
                 Err(error) => self.refuse(error),
             }
         }
-        call.engine.stats.cache_hits.inc_by(hits.len() as u64);
+        call.engine.stats.cache_hits.inc_by(classic_hits + hits.len() as u64);
         // Two short loops, because each trip to memory needs the one before it.
         let found =
             hits.into_iter().map(|(slot, table, square)| (slot, table.value_ref(Some(square))));
@@ -104,7 +110,8 @@ impl Lookup {
         }
     }
 
-    #[inline(always)]
+    // Kept apart, so that the loop over classic queries stays short.
+    #[inline(never)]
     fn ask<'a>(
         &mut self,
         registry: &'a Registry,
@@ -112,9 +119,6 @@ impl Lookup {
         group: &Group,
         square: Square,
     ) {
-        if let Some(Ok(table)) = registry.classic(group) {
-            return hits.push((self.answers.reserve(), table, square));
-        }
         match solver::certain_survival(group, square) {
             None if solver::is_small(group.board) => {
                 self.find(registry, hits, group, group.board, square)

@@ -9,6 +9,7 @@ mod build;
 mod cache;
 mod call;
 mod chunks;
+mod classic;
 mod lookup;
 mod memory;
 mod paused;

@@ -15,12 +15,14 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use super::turns::Turns;
 use crate::solver::slices;
 
-/// Work, in about nanoseconds, above which a task lets its call's shorter ones go first.
-const LONG_WORK: f64 = 2e6;
+/// Work, in about nanoseconds, that parts a call's tasks into brief, middling and long ones.
+const BRIEF_WORK: f64 = 1e5;
+pub const LONG_WORK: f64 = 2e6;
 
-/// Connections take turns, and so do the calls of each. Within a call the oldest task runs to its
-/// end, so that answers come in the order in which they are sent.
-type ReadyTasks = Turns<Turns<BTreeMap<(bool, u64), Runnable>>>;
+/// Connections take turns, and so do the calls of each. Within a call the oldest task of the
+/// shortest kind runs to its end, so that answers come in the order in which they are sent.
+type ReadyTasks = Turns<Turns<BTreeMap<Rank, Runnable>>>;
+type Rank = ([bool; 2], u64);
 
 pub struct Pool {
     threads: ThreadPool,
@@ -55,7 +57,7 @@ impl Pool {
         work: f64,
         future: impl Future<Output = ()> + Send + 'static,
     ) -> Task<()> {
-        let (pool, rank) = (self.clone(), (work > LONG_WORK, next_id()));
+        let (pool, rank) = (self.clone(), ([work > BRIEF_WORK, work > LONG_WORK], next_id()));
         let schedule = move |task| {
             pool.ready.lock().queue(connection).queue(call).insert(rank, task);
             let runner = pool.clone();

@@ -7,7 +7,7 @@ use super::{
     waiter::{Outcome, Waiter},
 };
 use crate::{
-    model::{Board, ErrorKind, Group},
+    model::{Board, ErrorKind, Group, Square, Value},
     solver::{Family, Plan},
 };
 
@@ -56,10 +56,10 @@ impl Registry {
         self.cache.get(group)
     }
 
-    /// The same, but only for the classic queries, and quicker.
+    /// A cached answer, if the query is a classic one.
     #[inline(always)]
-    pub fn classic(&self, group: &Group) -> Option<&Outcome> {
-        self.cache.classic(group)
+    pub fn classic(&self, group: &Group, square: Square) -> Option<Value> {
+        self.cache.classic(group, square)
     }
 
     pub fn cache_bytes(&self) -> u64 {
@@ -172,7 +172,7 @@ mod tests {
     use super::*;
     use crate::{
         engine::waiter::Delivery,
-        model::{Error, Limits, Question, Rules, Square},
+        model::{Error, Limits, Question, Rules},
         solver::{self, Table},
     };
 

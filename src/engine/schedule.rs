@@ -9,6 +9,7 @@ use super::{
     build::Build,
     call::Call,
     memory::{Lease, Purpose, UNLEASED_BYTES},
+    pool::LONG_WORK,
     registry::Joined,
     state::Engine,
     waiter::{Delivery, Replies, Slot, Waiter},
@@ -20,6 +21,8 @@ use crate::{
 
 /// Work for all the tables of a build that is too little to be worth saving.
 const SLIGHT_WORK: f64 = 1e6;
+/// Work to plan one group and join those who wait for it.
+const JOIN_WORK: f64 = 1e3;
 
 /// What one caller lacks of one reduced group.
 pub struct Missing {
@@ -32,8 +35,10 @@ impl Call {
     /// Sees to it that everything `missing` is delivered. Dropping the receiver cancels that.
     pub(super) fn request(&self, missing: Vec<(Group, Missing)>) -> UnboundedReceiver<Delivery> {
         let (replies, deliveries) = mpsc::unbounded_channel();
+        // Never ranked as long, since every join that comes before a long build may save another.
+        let work = (JOIN_WORK * missing.len() as f64).min(LONG_WORK);
         // Detached, because it must not be dropped half way.
-        self.spawn(0.0, join_all(self.clone(), missing, replies)).detach();
+        self.spawn(work, join_all(self.clone(), missing, replies)).detach();
         deliveries
     }
 }
@@ -47,12 +52,7 @@ async fn join_all(call: Call, missing: Vec<(Group, Missing)>, replies: Replies) 
         if waiter.has_left() {
             break;
         }
-        let known = engine.registry.read().plan(&group);
-        let joined = match known.map_or_else(|| solver::plan(&group, &engine.limits), Ok) {
-            Ok(plan) => engine.registry.write().join(&group, real_board, plan, waiter),
-            Err(refusal) => Joined::Serve(waiter, Err(refusal)),
-        };
-        match joined {
+        match join(engine, &group, real_board, waiter) {
             Joined::Serve(waiter, outcome) => waiter.serve(&group, &outcome, None).await,
             Joined::QueueBuild(family, Plan { cost, .. }) => {
                 let (_, work, memory) = builds.entry(family).or_insert((place, 0.0, 0.0));
@@ -69,6 +69,20 @@ async fn join_all(call: Call, missing: Vec<(Group, Missing)>, replies: Replies) 
         call.spawn(work, claim_and_build(call.clone(), family, memory as u64, replies.clone()))
             .detach();
         pause().await;
+    }
+}
+
+/// Plans `group` unless that has been done, and with no lock held.
+fn join(engine: &Engine, group: &Group, real_board: Board, waiter: Waiter) -> Joined {
+    let registry = engine.registry.read();
+    if let Some(outcome) = registry.cached(group) {
+        return Joined::Serve(waiter, outcome.clone());
+    }
+    let known = registry.plan(group);
+    drop(registry);
+    match known.map_or_else(|| solver::plan(group, &engine.limits), Ok) {
+        Ok(plan) => engine.registry.write().join(group, real_board, plan, waiter),
+        Err(refusal) => Joined::Serve(waiter, Err(refusal)),
     }
 }
 

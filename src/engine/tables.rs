@@ -1,6 +1,6 @@
 //! Whole tables, in chunks, as fast as their reader takes them.
 
-use std::{mem, sync::Arc};
+use std::{iter, mem, sync::Arc};
 
 use futures_util::{FutureExt, Stream, StreamExt, stream};
 use tokio::sync::mpsc;
@@ -23,13 +23,14 @@ const PARCELS_AHEAD: usize = 4;
 
 /// About a chunk's worth of chunks, since waking the reader costs more than a small one.
 /// `None` marks the end, so that a lost task cannot pass for a finished one.
-type Parcel = Option<Vec<Result<Chunk, Error>>>;
+type Parcel = Option<Vec<Chunks>>;
+type Chunks = Box<dyn Iterator<Item = Result<Chunk, Error>> + Send + Sync>;
 
 struct Producer {
     call: Call,
     range: TableRange,
     sender: mpsc::Sender<Parcel>,
-    unsent: Vec<Result<Chunk, Error>>,
+    unsent: Vec<Chunks>,
     unsent_bytes: u64,
 }
 
@@ -75,16 +76,21 @@ impl Call {
             } else {
                 producer.single().await
             };
-            producer.unsent.extend(result.err().map(Err));
+            producer.unsent.extend(result.err().map(failure));
             producer.flush().await;
             let _ = producer.sender.send(None).await;
         });
         let parcels = stream::unfold((receiver, task), async |(mut receiver, task)| {
-            let parcel = receiver.recv().await.unwrap_or_else(|| Some(vec![Err(Error::lost())]))?;
-            Some((stream::iter(parcel), (receiver, task)))
+            let parcel =
+                receiver.recv().await.unwrap_or_else(|| Some(vec![failure(Error::lost())]))?;
+            Some((stream::iter(parcel.into_iter().flatten()), (receiver, task)))
         });
         Ok(parcels.flatten())
     }
+}
+
+fn failure(error: Error) -> Chunks {
+    Box::new(iter::once(Err(error)))
 }
 
 impl Producer {
@@ -111,7 +117,7 @@ impl Producer {
                 _ => return Err(Error::lost()),
             }
         };
-        self.send_table(&excerpt, &table).await;
+        self.send_table(excerpt, table).await;
         Ok(())
     }
 
@@ -163,27 +169,46 @@ impl Producer {
             } else {
                 let table = build.table(&group).await?;
                 let _lease = (k == last_k).then(|| build.finish().for_table(table.bytes()));
-                self.send_table(&excerpt, &table).await;
+                self.send_table(excerpt, table).await;
             }
         }
         Ok(())
     }
 
-    async fn send_table(&mut self, excerpt: &Excerpt, table: &Table) {
+    async fn send_table(&mut self, excerpt: Excerpt, table: Arc<Table>) {
+        // The reader spreads a small table itself, so only its cells cross from core to core.
+        let bytes = table.bytes();
+        if table.is_listed() && !excerpt.group.exact && bytes <= CHUNK_BYTES / 2 {
+            self.post(excerpt.chunks(table), 3 * bytes).await;
+            return pause().await;
+        }
         for chunk in excerpt.chunks(table) {
             self.send(chunk).await;
         }
     }
 
     async fn send(&mut self, chunk: Chunk) {
-        self.unsent_bytes += chunk.bytes();
-        let (is_slow, is_large) = (!chunk.exact.is_empty(), chunk.values.len() > 100);
-        self.unsent.push(Ok(chunk));
-        if is_slow || self.unsent_bytes >= CHUNK_BYTES / 2 {
+        let (bytes, is_slow, is_large) =
+            (chunk.bytes(), !chunk.exact.is_empty(), chunk.values.len() > 100);
+        self.post(iter::once(chunk), bytes).await;
+        if is_slow {
             self.flush().await;
         }
         if is_slow || is_large {
             pause().await;
+        }
+    }
+
+    /// Adds chunks that hold `bytes` until they are read.
+    async fn post(
+        &mut self,
+        chunks: impl Iterator<Item = Chunk> + Send + Sync + 'static,
+        bytes: u64,
+    ) {
+        self.unsent.push(Box::new(chunks.map(Ok)));
+        self.unsent_bytes += bytes;
+        if self.unsent_bytes >= CHUNK_BYTES / 2 {
+            self.flush().await;
         }
     }
 
