@@ -34,6 +34,10 @@ impl SpareAdder {
 
     #[inline(always)]
     pub fn add<S: Simd>(self, simd: S, mut left: Block, right: Block) -> Block {
+        // Narrower vectors need more shuffles, which keep those units busy.
+        if S::F64_LANES < LANES {
+            return add(simd, left, right);
+        }
         let (sums, terms) = (S::as_mut_simd_f64s(&mut left).0, S::as_simd_f64s(&right).0);
         for (sum, term) in sums.iter_mut().zip(terms) {
             *sum = simd.mul_add_e_f64s(*sum, simd.splat_f64s(self.one), *term);

@@ -2,7 +2,7 @@
 //!
 //! Rows are added in pairs first, and the pairs are then shifted sideways in registers.
 
-use std::array;
+use std::{array, ops::Range};
 
 use pulp::{Simd, WithSimd};
 
@@ -10,6 +10,10 @@ use super::task::SumRows;
 use crate::solver::operator::block::{
     Block, LANES, SpareAdder, ZEROS, add, blend, blocks, blocks_mut, window,
 };
+
+/// Rows that are summed together, and with two more on either side, those that they read.
+const ROWS: usize = 4;
+const SPAN: usize = ROWS + 4;
 
 /// For one block of a row, the sums of the rows one away and of the rows two away.
 #[derive(Clone, Copy)]
@@ -26,13 +30,9 @@ impl Pairs {
         Self { near: add(simd, one_up, one_down), far: add(simd, two_up, two_down) }
     }
 
-    /// For one block of each of `ROWS` rows, from their `SPAN` sources.
+    /// For one block of each of `ROWS` rows, from their sources.
     #[inline(always)]
-    fn of_rows<S: Simd, const ROWS: usize, const SPAN: usize>(
-        simd: S,
-        sources: &[&[Block]; SPAN],
-        block: usize,
-    ) -> [Self; ROWS] {
+    fn of_rows<S: Simd>(simd: S, sources: &[&[Block]; SPAN], block: usize) -> [Self; ROWS] {
         let mut pairs = [Self::OFF_BOARD; ROWS];
         for (pairs, [a, b, _, c, d]) in pairs.iter_mut().zip(sources.array_windows()) {
             *pairs = Self::new(simd, [a[block], b[block], c[block], d[block]]);
@@ -65,24 +65,51 @@ impl WithSimd for Kernel<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let mut task = self.0;
-        while !task.rows.is_empty() {
-            // Only AVX-512 has the registers for four rows, which under a diagonal end in one block.
-            if S::F64_LANES == LANES && task.rows.start.is_multiple_of(4) && task.rows.len() >= 4 {
-                sum_first_rows::<S, 4, 8>(simd, &mut task);
-            } else {
-                sum_first_rows::<S, 1, 5>(simd, &mut task);
-            }
+        let Range { start, end } = task.rows;
+        // Only AVX-512 has the registers for four rows, which under a diagonal end in one block.
+        if S::F64_LANES < LANES {
+            return sum_singly(simd, &mut task, start..end);
         }
+        let first = start.next_multiple_of(ROWS).min(end);
+        let rest = end - (end - first) % ROWS;
+        sum_singly(simd, &mut task, start..first);
+        for first in (first..rest).step_by(ROWS) {
+            sum_together(simd, &mut task, first);
+        }
+        sum_singly(simd, &mut task, rest..end);
     }
 }
 
-/// Takes `ROWS` rows off the task. With two more on either side, they read `SPAN` rows.
 #[inline(always)]
-fn sum_first_rows<S: Simd, const ROWS: usize, const SPAN: usize>(simd: S, task: &mut SumRows<f64>) {
-    let SumRows { grid, rows, current: (current, current_offset), next: (next, next_offset) } =
-        task;
-    let (first, spare) = (rows.start, SpareAdder::new());
-    rows.start += ROWS;
+fn sum_singly<S: Simd>(simd: S, task: &mut SumRows<f64>, rows: Range<usize>) {
+    let SumRows { grid, current: (current, current_offset), next: (next, next_offset), .. } = task;
+    let (current, current_offset, next, next_offset) =
+        (*current, *current_offset, &mut **next, *next_offset);
+    let (fold, starts, spare) = (grid.fold, grid.starts_around(&rows, 2), SpareAdder::new());
+    for (row, &[two_up, one_up, start, one_down, two_down]) in rows.zip(starts.array_windows()) {
+        let length = fold.row_length(row);
+        let last = (length - 1) / LANES;
+        let source = |start| blocks(current, start - current_offset, last + 2);
+        let (a, b, c, d) = (source(two_up), source(one_up), source(one_down), source(two_down));
+        let sums = blocks_mut(next, start - next_offset, last + 1);
+        let beyond = sums[last];
+
+        let (mut left, mut here) = (Pairs::OFF_BOARD, Pairs::new(simd, [a[0], b[0], c[0], d[0]]));
+        let ahead = a[1..].iter().zip(&b[1..]).zip(&c[1..]).zip(&d[1..]);
+        for (sum, (((a, b), c), d)) in sums.iter_mut().zip(ahead) {
+            let right = Pairs::new(simd, [*a, *b, *c, *d]);
+            *sum = here.sum(simd, spare, left, right);
+            (left, here) = (here, right);
+        }
+        sums[last] = blend(simd, length - last * LANES, sums[last], beyond);
+    }
+}
+
+/// Sums `ROWS` rows from `first`.
+#[inline(always)]
+fn sum_together<S: Simd>(simd: S, task: &mut SumRows<f64>, first: usize) {
+    let SumRows { grid, current: (current, current_offset), next: (next, next_offset), .. } = task;
+    let spare = SpareAdder::new();
     let starts = &grid.starts_around(&(first..first + ROWS), 2)[..SPAN];
     let last = (grid.fold.row_length(first) - 1) / LANES;
 
@@ -97,17 +124,16 @@ fn sum_first_rows<S: Simd, const ROWS: usize, const SPAN: usize>(simd: S, task: 
         (*sums, rest) = (blocks_mut(own, 0, last + 1), after);
     }
 
-    let (mut left, mut here) =
-        ([Pairs::OFF_BOARD; ROWS], Pairs::of_rows::<S, ROWS, SPAN>(simd, &sources, 0));
+    let (mut left, mut here) = ([Pairs::OFF_BOARD; ROWS], Pairs::of_rows(simd, &sources, 0));
     #[expect(clippy::needless_range_loop, reason = "it indexes each row, not `sums`")]
     for block in 0..last {
-        let right = Pairs::of_rows::<S, ROWS, SPAN>(simd, &sources, block + 1);
+        let right = Pairs::of_rows(simd, &sources, block + 1);
         for row in 0..ROWS {
             sums[row][block] = here[row].sum(simd, spare, left[row], right[row]);
         }
         (left, here) = (here, right);
     }
-    let right = Pairs::of_rows::<S, ROWS, SPAN>(simd, &sources, last + 1);
+    let right = Pairs::of_rows(simd, &sources, last + 1);
     for row in 0..ROWS {
         let (lanes, sum) = (grid.fold.row_length(first + row) - last * LANES, &mut sums[row][last]);
         *sum = blend(simd, lanes, here[row].sum(simd, spare, left[row], right[row]), *sum);
