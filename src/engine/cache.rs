@@ -36,7 +36,7 @@ impl Cache {
     }
 
     #[inline(always)]
-    pub fn classic(&self, group: &Group, square: Square) -> Option<Value> {
+    pub fn classic(&self, group: &Group, square: Square) -> Option<&Value> {
         self.classic.as_ref()?.get(group, square)
     }
 

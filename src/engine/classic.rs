@@ -6,60 +6,67 @@ use crate::{
 };
 
 /// The classic queries have k up to this.
-const MOVES: u64 = 100;
+const MOVES: usize = 100;
 const SIDE: usize = Board::CLASSIC_SIDE as usize;
+const TABLES: usize = (MOVES + 1) * SIDE;
 
-/// By n, where each board's eighth starts among those of one k, and then where the last one ends.
-const STARTS: [usize; SIDE + 2] = {
-    let (mut starts, mut n) = ([0; SIDE + 2], 1);
+/// In all the tables together, each of which keeps an eighth of its board.
+const CELLS: usize = {
+    let (mut cells, mut n) = (0, 1);
     while n <= SIDE {
-        starts[n + 1] = starts[n] + triangle(n.div_ceil(2));
+        cells += (MOVES + 1) * triangle(n.div_ceil(2));
         n += 1;
     }
-    starts
+    cells
 };
-const CELLS: usize = STARTS[SIDE + 1];
-const LEN: usize = (MOVES as usize + 1) * CELLS;
 
-/// Empty until the first table comes, and then [`Value::NONE`] where one is missing.
+/// Both lists are empty until the first table comes.
 #[derive(Default)]
-pub struct Classic(Vec<Value>);
+pub struct Classic {
+    values: Vec<Value>,
+    /// By [`number`]: where the table starts among the values, if it is there.
+    starts: Vec<Option<u32>>,
+}
 
 impl Classic {
-    pub const BYTES: u64 = (LEN * size_of::<Value>()) as u64;
+    pub const BYTES: u64 = (CELLS * size_of::<Value>() + TABLES * size_of::<Option<u32>>()) as u64;
 
+    /// Finds an answer without reading it.
     #[inline(always)]
-    pub fn get(&self, group: &Group, square: Square) -> Option<Value> {
-        let start = start(group)?;
+    pub fn get(&self, group: &Group, square: Square) -> Option<&Value> {
+        let start = (*self.starts.get(number(group)?)?)? as usize;
         let [row, column] =
             [square.row, square.column].map(|line| line.min(group.board.rows - 1 - line) as usize);
-        let value = *self.0.get(start + triangle(row.max(column)) + row.min(column))?;
-        (!value.is_none()).then_some(value)
+        self.values.get(start + triangle(row.max(column)) + row.min(column))
     }
 
     /// Copies the table if it is a classic one.
     pub fn insert(&mut self, group: &Group, table: &Table) {
-        let Some(start) = start(group) else { return };
-        self.0.resize(LEN, Value::NONE);
-        let eighth = (0..group.board.rows.div_ceil(2))
-            .flat_map(|row| (0..=row).map(move |column| Square { row, column }));
-        for (value, square) in self.0[start..].iter_mut().zip(eighth) {
-            *value = table.value(Some(square));
-        }
+        let Some(number) = number(group) else { return };
+        self.starts.resize(TABLES, None);
+        self.values.reserve_exact(CELLS - self.values.len());
+        self.starts[number].get_or_insert_with(|| {
+            let start = self.values.len() as u32;
+            let eighth = (0..group.board.rows.div_ceil(2))
+                .flat_map(|row| (0..=row).map(move |column| Square { row, column }));
+            self.values.extend(eighth.map(|square| table.value(Some(square))));
+            start
+        });
     }
 
     pub fn bytes(&self) -> u64 {
-        size_of_val(&*self.0) as u64
+        size_of_val(&*self.values) as u64
     }
 }
 
+/// The place of a classic table, by k and n.
 #[inline(always)]
-fn start(group: &Group) -> Option<usize> {
+fn number(group: &Group) -> Option<usize> {
     let Group { board: board @ Board { rows, columns }, k, .. } = *group;
     let is_standard =
         group.rules.is_standard() && group.question == Question::Survival && !group.exact;
-    (is_standard && rows == columns && board.is_classic() && k <= MOVES)
-        .then(|| k as usize * CELLS + STARTS[rows as usize])
+    (is_standard && rows == columns && board.is_classic() && k <= MOVES as u64)
+        .then(|| k as usize * SIDE + rows as usize - 1)
 }
 
 const fn triangle(side: usize) -> usize {

@@ -88,24 +88,21 @@ impl Lookup {
     }
 
     fn take_in(&mut self, call: &Call, queries: &mut (impl Queries + ?Sized), run: Range<usize>) {
-        let (registry, mut hits, mut classic_hits) = (call.engine.registry.read(), Vec::new(), 0);
+        let registry = call.engine.registry.read();
+        let (mut hits, mut found) = (Vec::new(), Vec::with_capacity(run.len()));
         for index in run {
             match queries.query(index) {
                 Ok((group, square)) => match registry.classic(group, square) {
-                    Some(value) => {
-                        self.answers.push(value);
-                        classic_hits += 1;
-                    }
+                    Some(value) => found.push((self.answers.reserve(), value)),
                     None => self.ask(&registry, &mut hits, group, square),
                 },
                 Err(error) => self.refuse(error),
             }
         }
-        call.engine.stats.cache_hits.inc_by(classic_hits + hits.len() as u64);
         // Two short loops, because each trip to memory needs the one before it.
-        let found =
-            hits.into_iter().map(|(slot, table, square)| (slot, table.value_ref(Some(square))));
-        for (slot, value) in found.collect::<Vec<_>>() {
+        found.extend(hits.into_iter().map(|(slot, table, at)| (slot, table.value_ref(Some(at)))));
+        call.engine.stats.cache_hits.inc_by(found.len() as u64);
+        for (slot, value) in found {
             self.answers.fill(slot, *value);
         }
     }

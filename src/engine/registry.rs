@@ -58,7 +58,7 @@ impl Registry {
 
     /// A cached answer, if the query is a classic one.
     #[inline(always)]
-    pub fn classic(&self, group: &Group, square: Square) -> Option<Value> {
+    pub fn classic(&self, group: &Group, square: Square) -> Option<&Value> {
         self.cache.classic(group, square)
     }
 

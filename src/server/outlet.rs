@@ -61,3 +61,27 @@ impl<W: AsyncWrite + Unpin> AsyncWrite for Outlet<W> {
         Pin::new(&mut self.writer).poll_flush(context)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::AsyncWriteExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn full_frames_wait_for_a_short_one_a_second_flush_or_the_end() {
+        let mut outlet = Outlet::new(Vec::new());
+        let mut sent_after = async |bytes| {
+            outlet.write_all(&vec![7; bytes]).await.unwrap();
+            outlet.flush().await.unwrap();
+            outlet.writer.get_ref().len()
+        };
+        assert_eq!(sent_after(FULL_FRAME).await, 0);
+        assert_eq!(sent_after(1).await, FULL_FRAME + 1);
+        assert_eq!(sent_after(FULL_FRAME).await, FULL_FRAME + 1);
+        assert_eq!(sent_after(0).await, 2 * FULL_FRAME + 1);
+        assert_eq!(sent_after(FULL_FRAME).await, 2 * FULL_FRAME + 1);
+        outlet.shutdown().await.unwrap();
+        assert_eq!(outlet.writer.get_ref().len(), 3 * FULL_FRAME + 1);
+    }
+}

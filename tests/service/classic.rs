@@ -38,11 +38,12 @@ async fn all_558025_queries_match_exact_integers_with_the_same_bits_on_both_rpcs
     }
 
     let server = server().await;
-    let batches: Vec<_> = queries.chunks(131_072).map(batch).collect();
-    let replies = all(server.client().await.solve_batch(stream::iter(batches)).await).await;
-    assert!(
-        replies.into_iter().flat_map(|reply| reply.values).eq(answers.iter().map(Answer::value))
-    );
+    for cache in ["cold", "warm"] {
+        let batches: Vec<_> = queries.chunks(131_072).map(batch).collect();
+        let replies = all(server.client().await.solve_batch(stream::iter(batches)).await).await;
+        let values = replies.into_iter().flat_map(|reply| reply.values);
+        assert!(values.eq(answers.iter().map(Answer::value)), "{cache}");
+    }
     // One table for each (n, k), except that k = 0 needs none.
     assert_eq!(server.groups_solved().await, 25 * 100);
 }
