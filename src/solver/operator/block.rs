@@ -19,6 +19,15 @@ pub fn add<S: Simd>(simd: S, mut left: Block, right: Block) -> Block {
     left
 }
 
+#[inline(always)]
+pub fn add_product<S: Simd>(simd: S, mut sum: Block, left: Block, right: Block) -> Block {
+    let factors = S::as_simd_f64s(&left).0.iter().zip(S::as_simd_f64s(&right).0);
+    for (sum, (&left, &right)) in S::as_mut_simd_f64s(&mut sum).0.iter_mut().zip(factors) {
+        *sum = simd.mul_add_e_f64s(left, right, *sum);
+    }
+    sum
+}
+
 /// Adds as `left * 1 + right`, which has the same bits and runs on the otherwise idle multipliers.
 #[derive(Clone, Copy)]
 pub struct SpareAdder {

@@ -5,7 +5,7 @@
 //! cells differ, the [`Terrain`] says how.
 
 mod apply;
-mod block;
+pub mod block;
 mod gains;
 mod grid;
 mod kernel;

@@ -3,9 +3,8 @@
 use std::ops::{Index, IndexMut};
 
 use super::rows::{add_scaled, dot, scale};
-use crate::solver::slices::pause;
+use crate::solver::{operator::LANES, slices::pause};
 
-const LANES: usize = 8;
 /// Rows that stay in the cache together.
 pub const PANEL: usize = 32;
 

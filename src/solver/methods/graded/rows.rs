@@ -5,32 +5,40 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
+use crate::solver::operator::block::{ZEROS, add, add_product};
+
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {
-    struct Dot<'a>(&'a [f64], &'a [f64]);
-
-    impl WithSimd for Dot<'_> {
-        type Output = f64;
-
-        #[inline(always)]
-        fn with_simd<S: Simd>(self, simd: S) -> f64 {
-            let len = self.0.len().min(self.1.len());
-            let (left, left_rest) = S::as_simd_f64s(&self.0[..len]).0.as_chunks::<4>();
-            let (right, right_rest) = S::as_simd_f64s(&self.1[..len]).0.as_chunks::<4>();
-            // Four sums, so that none waits for its last addition.
-            let mut sums = [simd.splat_f64s(0.0); 4];
-            for (left, right) in left.iter().zip(right) {
-                for at in 0..4 {
-                    sums[at] = simd.mul_add_e_f64s(left[at], right[at], sums[at]);
-                }
-            }
-            let [mut a, b, c, d] = sums;
-            for (&left, &right) in left_rest.iter().zip(right_rest) {
-                a = simd.mul_add_e_f64s(left, right, a);
-            }
-            simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)))
-        }
-    }
     Arch::new().dispatch(Dot(left, right))
+}
+
+/// Sums in blocks of one size whatever the vectors' width, so that unlike servers agree.
+struct Dot<'a>(&'a [f64], &'a [f64]);
+
+impl WithSimd for Dot<'_> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> f64 {
+        let len = self.0.len().min(self.1.len());
+        let (left, left_rest) = self.0[..len].as_chunks().0.as_chunks::<4>();
+        let (right, right_rest) = self.1[..len].as_chunks().0.as_chunks::<4>();
+        // Four sums, so that none waits for its last addition.
+        let mut sums = [ZEROS; 4];
+        for (left, right) in left.iter().zip(right) {
+            for at in 0..4 {
+                sums[at] = add_product(simd, sums[at], left[at], right[at]);
+            }
+        }
+        let [mut a, b, c, d] = sums;
+        for (&left, &right) in left_rest.iter().zip(right_rest) {
+            a = add_product(simd, a, left, right);
+        }
+        let lanes = add(simd, add(simd, a, b), add(simd, c, d));
+        let every_other = |first: usize| {
+            (lanes[first] + lanes[first + 4]) + (lanes[first + 2] + lanes[first + 6])
+        };
+        every_other(0) + every_other(1)
+    }
 }
 
 pub fn add_scaled(row: &mut [f64], factor: f64, other: &[f64]) {
@@ -94,4 +102,28 @@ pub fn rotate(rows: [&mut [f64]; 2], tangent: f64) {
 
 pub fn scale(row: &mut [f64], factor: f64) {
     row.iter_mut().for_each(|entry| *entry *= factor);
+}
+
+#[cfg(test)]
+#[cfg(target_arch = "x86_64")]
+mod tests {
+    use pulp::x86::{V3, V3_128b, V3_512b};
+
+    use super::*;
+    use crate::solver::operator::LANES;
+
+    #[test]
+    fn a_dot_product_has_the_same_bits_at_every_vector_width() {
+        let Some(simd) = V3::try_new() else { return };
+        let mut random = fastrand::Rng::with_seed(1);
+        for blocks in 1..40 {
+            let mut row = || (0..blocks * LANES).map(|_| random.f64()).collect::<Vec<_>>();
+            let (left, right) = (row(), row());
+            let product = dot(&left, &right);
+            let plain: f64 = left.iter().zip(&right).map(|(left, right)| left * right).sum();
+            assert!((product / plain - 1.0).abs() < 1e-13);
+            assert_eq!(Simd::vectorize(V3_128b(simd), Dot(&left, &right)), product);
+            assert_eq!(Simd::vectorize(V3_512b(simd), Dot(&left, &right)), product);
+        }
+    }
 }
