@@ -2,7 +2,7 @@
 
 use crate::{
     model::{Board, Group, Question, Square, Value},
-    solver::Table,
+    solver::{Fold, Table},
 };
 
 /// The classic queries have k up to this.
@@ -14,7 +14,8 @@ const TABLES: usize = (MOVES + 1) * SIDE;
 const CELLS: usize = {
     let (mut cells, mut n) = (0, 1);
     while n <= SIDE {
-        cells += (MOVES + 1) * triangle(n.div_ceil(2));
+        let half = n.div_ceil(2);
+        cells += (MOVES + 1) * half * (half + 1) / 2;
         n += 1;
     }
     cells
@@ -35,9 +36,8 @@ impl Classic {
     #[inline(always)]
     pub fn get(&self, group: &Group, square: Square) -> Option<&Value> {
         let start = (*self.starts.get(number(group)?)?)? as usize;
-        let [row, column] =
-            [square.row, square.column].map(|line| line.min(group.board.rows - 1 - line) as usize);
-        self.values.get(start + triangle(row.max(column)) + row.min(column))
+        let fold = eighth(group.board);
+        self.values.get(start + fold.number(fold.cell(square)))
     }
 
     /// Copies the table if it is a classic one.
@@ -47,9 +47,9 @@ impl Classic {
         self.values.reserve_exact(CELLS - self.values.len());
         self.starts[number].get_or_insert_with(|| {
             let start = self.values.len() as u32;
-            let eighth = (0..group.board.rows.div_ceil(2))
-                .flat_map(|row| (0..=row).map(move |column| Square { row, column }));
-            self.values.extend(eighth.map(|square| table.value(Some(square))));
+            self.values.extend(eighth(group.board).cells().map(|(row, column)| {
+                table.value(Some(Square { row: row as u64, column: column as u64 }))
+            }));
             start
         });
     }
@@ -69,6 +69,8 @@ fn number(group: &Group) -> Option<usize> {
         .then(|| k as usize * SIDE + rows as usize - 1)
 }
 
-const fn triangle(side: usize) -> usize {
-    side * (side + 1) / 2
+/// The standard game's fold, without the tests of the moves that [`Fold::of`] makes.
+#[inline(always)]
+fn eighth(board: Board) -> Fold {
+    Fold { mirror_rows: true, mirror_columns: true, diagonal: true, ..Fold::none(board) }
 }

@@ -19,5 +19,7 @@ mod wide;
 pub use method::{Plan, Run, Wanted};
 pub use operator::instruction_set;
 pub use plan::{Family, plan, plan_range};
-pub use shortcuts::{View, certain_region, certain_survival, is_small, reduce, reduce_region};
+pub use shortcuts::{
+    Fold, View, certain_region, certain_survival, is_small, reduce, reduce_region,
+};
 pub use table::Table;
