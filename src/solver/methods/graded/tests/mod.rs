@@ -1,3 +1,5 @@
+mod case;
+
 use std::{
     f64::consts::PI,
     pin::pin,
@@ -6,11 +8,11 @@ use std::{
 
 use fastrand::Rng;
 
+use self::case::*;
 use super::{
-    coefficients::Coefficients,
     plan::{
         Plan,
-        Quantity::{self, ExpectedMoves, Survival},
+        Quantity::{ExpectedMoves, Survival},
     },
     solution::Solution,
 };
@@ -21,191 +23,6 @@ use crate::{
         table::Formula,
     },
 };
-
-const MOST: u64 = i64::MAX as u64;
-
-/// One quadrant of a set of moves.
-type Piece = &'static [(i32, i32)];
-
-const KNIGHT: Piece = &[(1, 2), (2, 1)];
-const KING: Piece = &[(0, 1), (1, 0), (1, 1)];
-const WAZIR: Piece = &[(0, 1), (1, 0)];
-const ZEBRA: Piece = &[(2, 3), (3, 2)];
-const GIRAFFE: Piece = &[(1, 4), (4, 1)];
-const NAMED: [Piece; 5] = [KNIGHT, KING, WAZIR, ZEBRA, GIRAFFE];
-/// Every move changes the parity of the row, or of the column.
-const BY_ROW: Piece = &[(1, 0), (1, 1), (3, 2)];
-const BY_COLUMN: Piece = &[(0, 1), (1, 1)];
-
-fn mirrored(quadrant: &[(i32, i32)]) -> MoveSet {
-    let mut jumps: Vec<_> =
-        quadrant.iter().flat_map(|&(a, b)| [(a, b), (-a, b), (a, -b), (-a, -b)]).collect();
-    jumps.sort_unstable();
-    jumps.dedup();
-    MoveSet::new(jumps.into_iter().map(|(row, column)| (row, column, None))).unwrap()
-}
-
-fn applies(board: Board, moves: &MoveSet, quantity: Quantity) -> bool {
-    Plan::new(board, moves, quantity).is_some()
-}
-
-fn random_moves(rng: &mut Rng, reach: i32) -> MoveSet {
-    let quadrant: Vec<_> = (0..rng.usize(2..6))
-        .map(|_| (rng.i32(0..=reach), rng.i32(0..=reach)))
-        .map(|jump| if jump == (0, 0) { (0, 1) } else { jump })
-        .collect();
-    mirrored(&quadrant)
-}
-
-/// Evenly spread in its logarithm, and as often odd as even.
-fn spread(rng: &mut Rng, least: u64, most: u64) -> u64 {
-    let number = least as f64 * (most as f64 / least as f64).powf(rng.f64());
-    (number as u64 ^ rng.u64(0..2)).clamp(least, most)
-}
-
-#[derive(Debug)]
-struct Case {
-    board: Board,
-    moves: MoveSet,
-    quantity: Quantity,
-}
-
-impl Case {
-    fn new(piece: Piece, rows: u64, columns: u64, quantity: Quantity) -> Self {
-        Self { board: Board { rows, columns }, moves: mirrored(piece), quantity }
-    }
-
-    /// One that the method takes: a named piece or not, a square, a rectangle or a strip.
-    fn random(rng: &mut Rng, most_side: u64, most_moves: u64, reach: i32) -> Self {
-        loop {
-            let moves =
-                if rng.bool() { mirrored(NAMED[rng.usize(..5)]) } else { random_moves(rng, reach) };
-            let rows = spread(rng, 64, most_side);
-            let aspect = [1, 10, 10, MOST][rng.usize(..4)];
-            let columns =
-                spread(rng, (rows / aspect).max(64), rows.saturating_mul(aspect).min(most_side));
-            // Most of the variety is where the walk has about had time to cross the board.
-            let crossing = rows.max(columns).saturating_pow(2).clamp(1024, most_moves);
-            let quantity = match rng.u8(..5) {
-                0 if most_moves == MOST => ExpectedMoves,
-                1 | 2 => Survival(spread(rng, (crossing / 1000).max(1024), crossing)),
-                _ => Survival(spread(rng, 1024, most_moves)),
-            };
-            let board = Board { rows, columns };
-            if applies(board, &moves, quantity) {
-                return Self { board, moves, quantity };
-            }
-        }
-    }
-
-    fn plan(&self) -> Plan {
-        Plan::new(self.board, &self.moves, self.quantity).unwrap()
-    }
-
-    async fn follow(&self, plan: Plan) -> Coefficients {
-        let k = if let Survival(k) = self.quantity { k } else { 0 };
-        Solution::new(&plan, self.board, &self.moves).await.coefficients(k).await
-    }
-
-    fn solve(&self) -> Coefficients {
-        finish(self.follow(self.plan()))
-    }
-
-    /// The largest error among the logarithms that are `expected`, as a share of the promise.
-    fn error(&self, expected: impl Iterator<Item = (Square, f64)>) -> f64 {
-        let promise = |log: f64| match self.quantity {
-            ExpectedMoves => 1e-9,
-            Survival(k) if self.board.rows.min(self.board.columns) <= 2000 => {
-                1e-12 + 4e-15 * k as f64
-            }
-            Survival(k) => (1e-12 + 4e-15 * k as f64).min(1e-9 + 1e-11 * log.abs()),
-        };
-        let table = self.solve();
-        let share = |(square, log): (Square, f64)| {
-            let share = (table.value(square).log() - log).abs() / promise(log);
-            assert!(share.is_finite(), "{self:?} at {square:?}");
-            share
-        };
-        expected.map(share).fold(0.0, f64::max)
-    }
-
-    fn error_against_stepping(&self) -> f64 {
-        self.error(self.board.whole().squares().zip(self.stepped()))
-    }
-
-    /// The logarithm at every square, by the definition.
-    fn stepped(&self) -> Vec<f64> {
-        const HALO: usize = 16;
-        let (rows, columns) = (self.board.rows as usize, self.board.columns as usize);
-        let width = columns + 2 * HALO;
-        let starts = || (0..rows).map(|row| (row + HALO) * width + HALO);
-        let squares = || starts().flat_map(|start| start..start + columns);
-        let mut alive = vec![0.0; (rows + 2 * HALO) * width];
-        let (mut next, mut total) = (alive.clone(), alive.clone());
-        squares().for_each(|square| alive[square] = 1.0);
-
-        let (mut made, mut log_scale) = (0, 0.0);
-        loop {
-            for start in starts() {
-                let sums = &mut next[start..start + columns];
-                sums.fill(0.0);
-                for jump in self.moves.iter() {
-                    let offset = isize::from(jump.row) * width as isize + isize::from(jump.column);
-                    let landings = &alive[start.strict_add_signed(offset)..];
-                    sums.iter_mut().zip(landings).for_each(|(sum, landing)| *sum += landing);
-                }
-                sums.iter_mut().for_each(|sum| *sum /= self.moves.len() as f64);
-            }
-            (alive, next, made) = (next, alive, made + 1);
-            let middle = alive[(rows / 2 + HALO) * width + columns / 2 + HALO];
-            match self.quantity {
-                Survival(k) if made == k => {
-                    return squares().map(|at| alive[at].ln() + log_scale).collect();
-                }
-                Survival(_) if middle < 1e-100 => {
-                    alive.iter_mut().for_each(|chance| *chance *= 1e100);
-                    log_scale -= 1e100f64.ln();
-                }
-                Survival(_) => {}
-                ExpectedMoves if middle < 1e-15 => {
-                    return squares().map(|at| total[at].ln()).collect();
-                }
-                ExpectedMoves => squares().for_each(|at| total[at] += alive[at]),
-            }
-        }
-    }
-
-    /// At corners, edges, middles and every scale between, with the axes chosen independently.
-    fn squares(&self, rng: &mut Rng) -> Vec<Square> {
-        let [rows, columns] = [self.board.rows, self.board.columns].map(|side| {
-            let mut places = vec![0, 1, 2, side / 2 - 1, side / 2, side - 1];
-            places.extend((0..150).map(|_| spread(rng, 1, side / 2)));
-            places
-        });
-        rows.iter()
-            .flat_map(|&row| columns.iter().map(move |&column| Square { row, column }))
-            .collect()
-    }
-
-    fn error_against_a_finer_mesh(&self, rng: &mut Rng) -> f64 {
-        let mut plan = Plan::finer(self.board, &self.moves, self.quantity, 300.0).unwrap();
-        // Nor may it share the usual plan's guess of where the answer is simple.
-        plan.gradings.iter_mut().for_each(|grading| grading.featureless = 0.0);
-        let finer = finish(self.follow(plan));
-        self.error(self.squares(rng).into_iter().map(|square| (square, finer.value(square).log())))
-    }
-}
-
-/// Passes on an error, as a share of the promise, if it is within the promise.
-#[track_caller]
-fn kept(share: f64, case: &Case) -> f64 {
-    assert!(share <= 1.0, "{share} times the promised error for {case:?}");
-    share
-}
-
-fn assert_close(case: &Case, expected: impl IntoIterator<Item = (Square, f64)>) {
-    kept(case.error(expected.into_iter()), case);
-}
 
 fn erf(x: f64) -> f64 {
     let terms = (1..200).scan(x, |term, n| {
