@@ -12,10 +12,11 @@ from knight._batches import Queries
 from knight._channels import addresses
 from knight._exact import fraction
 from knight._game import Game, Rules
-from knight._integers import Whole, integer
-from knight._names import Name, locate
+from knight._integers import Whole
+from knight._names import locate
 from knight._quantities import Quantity, encode_quantity
-from knight._region import RegionLike, encode_region
+from knight._region import RegionLike
+from knight._requests import checked_numbers, distribution_request, table_request
 from knight._support import newer_features
 from knight._tls import Tls
 from knight._transport import Settings, Transport
@@ -294,7 +295,7 @@ class Client:
 
         `region` picks part of the board. With `exact` the array holds Fractions.
         """
-        request = _table_request("survival", rules, region, log, exact, n=n, k=k)
+        request = table_request("survival", rules, region, log, exact, n=n, k=k)
         return _tables.table(self._transport, request)
 
     def survival_tables(
@@ -309,7 +310,7 @@ class Client:
         exact: bool = False,
     ) -> Iterator[NDArray[Any]]:
         """`survival_table` for k to last_k inclusive, from one pass, as they are read."""
-        request = _table_request("survival", rules, region, log, exact, n=n, k=k, last_k=last_k)
+        request = table_request("survival", rules, region, log, exact, n=n, k=k, last_k=last_k)
         return _tables.tables(self._transport, request)
 
     def arrival_table(
@@ -323,7 +324,7 @@ class Client:
         exact: bool = False,
     ) -> NDArray[Any]:
         """`arrival` for every start square, with the options of `survival_table`."""
-        request = _table_request("arrival", rules, region, log, exact, n=n, **_given(k=k))
+        request = table_request("arrival", rules, region, log, exact, n=n, **_given(k=k))
         return _tables.table(self._transport, request)
 
     def arrival_tables(
@@ -338,7 +339,7 @@ class Client:
         exact: bool = False,
     ) -> Iterator[NDArray[Any]]:
         """`arrival_table` for k to last_k inclusive, from one pass, as they are read."""
-        request = _table_request("arrival", rules, region, log, exact, n=n, k=k, last_k=last_k)
+        request = table_request("arrival", rules, region, log, exact, n=n, k=k, last_k=last_k)
         return _tables.tables(self._transport, request)
 
     def expected_moves_table(
@@ -351,7 +352,7 @@ class Client:
         exact: bool = False,
     ) -> NDArray[Any]:
         """`expected_moves` for every start square, with the options of `survival_table`."""
-        request = _table_request("expected_moves", rules, region, log, exact, n=n)
+        request = table_request("expected_moves", rules, region, log, exact, n=n)
         return _tables.table(self._transport, request)
 
     def moves_variance_table(
@@ -364,7 +365,7 @@ class Client:
         exact: bool = False,
     ) -> NDArray[Any]:
         """`moves_variance` for every start square, with the options of `survival_table`."""
-        request = _table_request("moves_variance", rules, region, log, exact, n=n)
+        request = table_request("moves_variance", rules, region, log, exact, n=n)
         return _tables.table(self._transport, request)
 
     def return_moves_table(
@@ -377,7 +378,7 @@ class Client:
         exact: bool = False,
     ) -> NDArray[Any]:
         """`return_moves` for every start square, with the options of `survival_table`."""
-        request = _table_request("return_moves", rules, region, log, exact, n=n)
+        request = table_request("return_moves", rules, region, log, exact, n=n)
         return _tables.table(self._transport, request)
 
     def distribution(
@@ -396,7 +397,7 @@ class Client:
 
         A target holds that of arriving at move k exactly. The options are `survival_table`'s.
         """
-        request = _distribution_request(rules, region, log, exact, n=n, k=k, row=row, column=column)
+        request = distribution_request(rules, region, log, exact, n=n, k=k, row=row, column=column)
         return _tables.table(self._transport, request)
 
     def distributions(
@@ -413,7 +414,7 @@ class Client:
         exact: bool = False,
     ) -> Iterator[NDArray[Any]]:
         """`distribution` for k to last_k inclusive, from one pass, as they are read."""
-        request = _distribution_request(
+        request = distribution_request(
             rules, region, log, exact, n=n, k=k, last_k=last_k, row=row, column=column
         )
         return _tables.tables(self._transport, request)
@@ -432,7 +433,7 @@ class Client:
     ) -> pb.Cost:
         """What these tables would cost if nothing were cached, and any refusal they would get."""
         numbers = _given(k=k, last_k=last_k)
-        request = _table_request(quantity, rules, region, log, exact, n=n, **numbers)
+        request = table_request(quantity, rules, region, log, exact, n=n, **numbers)
         _tables.check_form(request)
         (cost,) = self._transport.fetch(
             1,
@@ -460,7 +461,7 @@ class Client:
 
     def _exact(self, quantity: Quantity, rules: Rules | None, **given: object) -> Fraction | float:
         game = Game(rules)
-        numbers = _checked(given, game)
+        numbers = checked_numbers(given, game)
         query = pb.Query(
             quantity=encode_quantity(quantity), rules=game.on(numbers["n"]), exact=True, **numbers
         )
@@ -475,46 +476,3 @@ class Client:
 
 def _given(**optional: _T | None) -> dict[str, _T]:
     return {name: value for name, value in optional.items() if value is not None}
-
-
-def _checked(numbers: dict[str, object], game: Game) -> dict[str, Any]:
-    if "column" in numbers and numbers["column"] is None:
-        n = integer("n", numbers["n"])
-        row, column = Name.read("row", numbers["row"]).on("row", n, game.columns(n))
-        numbers = numbers | {"row": row, "column": column}
-    return {name: integer(name, value) for name, value in numbers.items()}
-
-
-def _table_request(
-    quantity: Quantity,
-    rules: Rules | None,
-    region: RegionLike | None,
-    log: bool,
-    exact: bool,
-    **numbers: object,
-) -> pb.TableRequest:
-    fields = _table_fields(rules, region, log, exact, numbers)
-    return pb.TableRequest(quantity=encode_quantity(quantity), **fields)
-
-
-def _distribution_request(
-    rules: Rules | None, region: RegionLike | None, log: bool, exact: bool, **numbers: object
-) -> pb.DistributionRequest:
-    return pb.DistributionRequest(**_table_fields(rules, region, log, exact, numbers))
-
-
-def _table_fields(
-    rules: Rules | None,
-    region: RegionLike | None,
-    log: bool,
-    exact: bool,
-    numbers: dict[str, object],
-) -> dict[str, Any]:
-    game = Game(rules)
-    checked = _checked(numbers, game)
-    return checked | {
-        "rules": game.on(checked["n"]),
-        "region": encode_region(region),
-        "with_log": log,
-        "exact": exact,
-    }

@@ -1,0 +1,53 @@
+"""Checks the arguments of one question, and makes table requests of them."""
+
+from typing import Any
+
+from knight._game import Game, Rules
+from knight._integers import integer
+from knight._names import Name
+from knight._quantities import Quantity, encode_quantity
+from knight._region import RegionLike, encode_region
+from knight.v1 import knight_pb2 as pb
+
+
+def checked_numbers(numbers: dict[str, object], game: Game) -> dict[str, Any]:
+    if "column" in numbers and numbers["column"] is None:
+        n = integer("n", numbers["n"])
+        row, column = Name.read("row", numbers["row"]).on("row", n, game.columns(n))
+        numbers = numbers | {"row": row, "column": column}
+    return {name: integer(name, value) for name, value in numbers.items()}
+
+
+def table_request(
+    quantity: Quantity,
+    rules: Rules | None,
+    region: RegionLike | None,
+    log: bool,
+    exact: bool,
+    **numbers: object,
+) -> pb.TableRequest:
+    fields = _table_fields(rules, region, log, exact, numbers)
+    return pb.TableRequest(quantity=encode_quantity(quantity), **fields)
+
+
+def distribution_request(
+    rules: Rules | None, region: RegionLike | None, log: bool, exact: bool, **numbers: object
+) -> pb.DistributionRequest:
+    return pb.DistributionRequest(**_table_fields(rules, region, log, exact, numbers))
+
+
+def _table_fields(
+    rules: Rules | None,
+    region: RegionLike | None,
+    log: bool,
+    exact: bool,
+    numbers: dict[str, object],
+) -> dict[str, Any]:
+    game = Game(rules)
+    checked = checked_numbers(numbers, game)
+    return checked | {
+        "rules": game.on(checked["n"]),
+        "region": encode_region(region),
+        "with_log": log,
+        "exact": exact,
+    }
